@@ -1,0 +1,113 @@
+import { LimitError } from "../runtime/errors.ts";
+import { abs, type Decimal, formatDecimal, rescale, tenTo, toDecimal } from "./decimal.ts";
+
+/** Every value and every sum stays below this in size, so that it fits 64 bits with its sign. */
+export const SUM_LIMIT = 2n ** 63n;
+
+/** Lists of exact numbers, packed as scaled integers. File readers give them to a query. */
+export class ExactRows {
+  /** Row `r` is `units[offsets[r]]` up to `units[offsets[r + 1]]`, each over `10 ** places`. */
+  constructor(
+    readonly offsets: Uint32Array,
+    readonly units: Int32Array | BigInt64Array,
+    readonly places: number,
+  ) {}
+
+  /** The number of rows. */
+  get length(): number {
+    return this.offsets.length - 1;
+  }
+}
+
+/** The error for values or sums that do not fit 63 bits at `places` decimal places. */
+export function tooWide(what: string, places: number): LimitError {
+  return new LimitError(
+    places > 0
+      ? `${what} would pass 63 bits at the ${places} decimal places that the values have. ` +
+        "Round them with `decimals` (--decimals), for example to 2 places."
+      : `${what} would pass 63 bits. Use a larger unit, or a lower \`maxSize\` (--max-size).`,
+  );
+}
+
+/** Packs numbers into {@link ExactRows}, raising the common scale as finer values arrive. */
+export class RowsBuilder {
+  /** Doubles while every value is a safe integer, because they are much faster than bigints. */
+  #units: Float64Array | BigInt64Array = new Float64Array(64);
+  #count = 0;
+  #places = 0;
+  #largest = 0;
+  readonly #offsets: number[] = [0];
+
+  /** With `decimals`, finer values are rounded to that many places, halves away from zero. */
+  constructor(private readonly decimals: number = Infinity) {}
+
+  /** The number of values so far, in all rows. */
+  get count(): number {
+    return this.#count;
+  }
+
+  /** Adds a bigint, decimal string or JS number to the current row. */
+  push(amount: unknown): void {
+    if (Number.isSafeInteger(amount)) return this.pushUnits(amount as number, 0);
+    this.#pushDecimal(toDecimal(amount));
+  }
+
+  /** Adds `units / 10 ** places`, where `units` is a safe integer. This is the fast way. */
+  pushUnits(units: number, places: number): void {
+    for (; places > this.#places && units % 10 === 0; places--) units /= 10;
+    const scaled = places === this.#places ? units : units * 10 ** (this.#places - places);
+    const size = Math.abs(scaled);
+    const store = this.#units;
+    if (
+      places > this.#places || !(size <= Number.MAX_SAFE_INTEGER) ||
+      !(store instanceof Float64Array) || this.#count === store.length
+    ) return this.#pushDecimal({ units: BigInt(units), places });
+    if (size > this.#largest) this.#largest = size;
+    store[this.#count++] = scaled;
+  }
+
+  endRow(): void {
+    this.#offsets.push(this.#count);
+  }
+
+  /** The rows that have been ended. */
+  finish(): ExactRows {
+    const units = this.#units.subarray(0, this.#count);
+    const packed = units instanceof BigInt64Array
+      ? units.slice()
+      : this.#largest < 2 ** 31
+      ? new Int32Array(units)
+      : BigInt64Array.from(units, BigInt);
+    return new ExactRows(new Uint32Array(this.#offsets), packed, this.#places);
+  }
+
+  #pushDecimal(decimal: Decimal): void {
+    if (decimal.places > this.decimals) {
+      decimal = toDecimal(formatDecimal(rescale(decimal, this.decimals, "nearest"), this.decimals));
+    }
+    if (this.#count === this.#units.length) this.#grow();
+    if (decimal.places > this.#places) {
+      const factor = tenTo(decimal.places - this.#places);
+      this.#places = decimal.places;
+      for (let i = 0; i < this.#count; i++) this.#set(i, BigInt(this.#units[i]) * factor);
+    }
+    this.#set(this.#count++, rescale(decimal, this.#places, "down"));
+  }
+
+  #set(index: number, units: bigint): void {
+    if (abs(units) >= SUM_LIMIT) {
+      throw tooWide(`The value ${formatDecimal(units, this.#places)}`, this.#places);
+    }
+    this.#largest = Math.max(this.#largest, Number(abs(units)));
+    if (this.#units instanceof Float64Array && this.#largest > Number.MAX_SAFE_INTEGER) {
+      this.#units = BigInt64Array.from(this.#units, BigInt);
+    }
+    this.#units[index] = this.#units instanceof Float64Array ? Number(units) : units;
+  }
+
+  #grow(): void {
+    const old = this.#units;
+    this.#units = new (old instanceof Float64Array ? Float64Array : BigInt64Array)(old.length * 2);
+    new Uint8Array(this.#units.buffer).set(new Uint8Array(old.buffer));
+  }
+}
