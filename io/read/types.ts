@@ -1,0 +1,34 @@
+import type { Query } from "../../kernels/search/types.ts";
+
+/** A path, `"-"` for standard input, a `file:` URL, or a stream of bytes. */
+export type Source = string | URL | ReadableStream<Uint8Array>;
+
+/** How to read a file. Whatever is left out is taken from the file, or refused if it is open. */
+export interface ReadOptions {
+  /** The file is one list (the default), each line is a list, or each column is. */
+  layout?: "list" | "rows" | "across-rows";
+  /** The column that holds a list's amounts: its name, or its position counted from 1. */
+  column?: string;
+  /** The column that names a list's items. In the other layouts, a column to leave out. */
+  label?: string;
+  /** The sheet of a workbook: its name, or its position counted from 1. */
+  sheet?: string;
+  /** The decimal mark, where the numbers leave it open. */
+  decimal?: "." | ",";
+  /** Rounds the values to this many places, halves away from zero. */
+  decimals?: number;
+  /** Cancels the reading, which then throws the signal's reason. */
+  signal?: AbortSignal;
+  /** Is told, in a sentence, each thing that was inferred or skipped. */
+  onNote?: (note: string) => void;
+}
+
+/** The numbers of a file, and where in it each one stands. */
+export interface Table {
+  /** To be spread into a query: `values` for a list, else `rows`, and perhaps `labels`. */
+  query: Pick<Query, "values" | "rows" | "labels">;
+  /** The line or sheet row of an item, from 1, if the format has lines. A list is row 0. */
+  lineOf(row: number, index: number): number | undefined;
+  /** What the file calls an item: a LIBSVM feature number, or the header of its column. */
+  nameOf?(row: number, index: number): string;
+}
