@@ -1,0 +1,44 @@
+import type { Entry, Field, Layout, Result } from "./result.ts";
+import { printable } from "./text.ts";
+
+/** A start that a spreadsheet takes for a formula, in ordinary or full-width characters. */
+const FORMULA = /^\s*[=+\-@＝＋－＠]/;
+
+function labelsCell(labels: string[]): string {
+  const text = labels.map((label) => printable(FORMULA.test(label) ? `'${label}` : label))
+    .join("; ");
+  return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+function valuesCell(values: string[]): string {
+  // A spreadsheet would work "-5 -3" out as -8. After a space it stays text.
+  return (values.length > 1 && values[0][0] === "-" ? " " : "") + values.join(" ");
+}
+
+const CELLS: Record<Field, (entry: Entry) => string | number | undefined> = {
+  row: (entry) => entry.row,
+  line: (entry) => entry.line,
+  target: (entry) => entry.target,
+  combination: (entry) => entry.combination,
+  indices: (entry) => entry.indices.join(" "),
+  lines: (entry) => entry.lines?.join(" "),
+  labels: (entry) => entry.labels && labelsCell(entry.labels),
+  values: (entry) => valuesCell(entry.values),
+  sum: (entry) => entry.sum,
+  difference: (entry) => entry.difference,
+};
+
+/** A header, then a match to a line. A count is one line under its own header. */
+export function csvLayout({ fields, batches }: Result): Layout {
+  if (!batches) return { head: "count\n", entry: () => "", tail: ({ count }) => `${count}\n` };
+  const cells = fields.map((field) => CELLS[field]);
+  return {
+    head: `${fields.join(",")}\n`,
+    entry(entry: Entry): string {
+      let text = `${cells[0](entry) ?? ""}`;
+      for (let i = 1; i < cells.length; i++) text += `,${cells[i](entry) ?? ""}`;
+      return `${text}\n`;
+    },
+    tail: () => "",
+  };
+}
