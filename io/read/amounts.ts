@@ -1,0 +1,153 @@
+import { InputError } from "../../kernels/runtime/errors.ts";
+import { formatDecimal } from "../../kernels/search/decimal.ts";
+import { type Block, type Cell, type Grid, placeOf, textOf } from "./grid.ts";
+import { listOf, placed, quote } from "./messages.ts";
+import { type Mark, parseWritten, type Written } from "./number.ts";
+
+/** Where numbers go. A `RowsBuilder` is one. */
+export interface Sink {
+  push(amount: string | number): void;
+  pushUnits(units: number, places: number): void;
+}
+
+const MARK_NAMES = { ".": "point", ",": "comma" };
+
+/**
+ * Adds a number of up to 15 digits that has nothing but a minus sign and the decimal mark with
+ * the character code `mark`. Returns false, having added nothing, for any other text.
+ */
+export function pushPlain(sink: Sink, text: string, mark: number): boolean {
+  const { length } = text;
+  let at = text.charCodeAt(0) === 32 ? 1 : 0;
+  const negative = text.charCodeAt(at) === 45;
+  if (negative) at++;
+  const first = at;
+  let units = 0;
+  let places = 0;
+  for (; at < length; at++) {
+    const code = text.charCodeAt(at);
+    if (code >= 48 && code <= 57) units = units * 10 + (code - 48);
+    else if (code === mark && places === 0 && at > first && at < length - 1) {
+      places = length - at - 1;
+    } else return false;
+  }
+  if (length === first || length - first > 15) return false;
+  sink.pushUnits(negative ? 0 - units : units, places);
+  return true;
+}
+
+/** Reads cells as numbers under one decimal mark, which the first cell that can tell decides. */
+export class Amounts {
+  #mark: Mark | undefined;
+  #markCode = -1;
+  /** Why the mark is what it is, to end a sentence with. */
+  #reason = "";
+  readonly #currencies = new Set<string>();
+
+  /** `cells` gives every cell that will be added, for when the mark has to be sought ahead. */
+  constructor(
+    private readonly grid: Grid,
+    private readonly cells: () => AsyncIterable<Block>,
+  ) {
+    const { decimal } = grid.input.options;
+    if (decimal) this.#decide(decimal, "--decimal says so");
+  }
+
+  /** Adds a cell. If its value hangs on a mark not yet known, returns false: use `addLater`. */
+  add(sink: Sink, cell: Cell, line: number): boolean {
+    try {
+      if (typeof cell === "string") {
+        return pushPlain(sink, cell, this.#markCode) || this.#addWritten(sink, cell, line);
+      }
+      sink.push(typeof cell === "number" ? cell : formatDecimal(cell.units, cell.places));
+      return true;
+    } catch (error) {
+      throw placed(error, placeOf(this.grid, line));
+    }
+  }
+
+  /** Looks through all the cells for the decimal mark, and then adds this one. */
+  async addLater(sink: Sink, cell: Cell, line: number): Promise<void> {
+    await this.#seekMark(textOf(cell), line);
+    this.add(sink, cell, line);
+  }
+
+  /** Reports what only all the cells together show. */
+  finish(): void {
+    if (this.#currencies.size < 2) return;
+    const names = listOf([...this.#currencies].map(quote));
+    this.grid.input.note(`the amounts name several currencies (${names}); none was converted.`);
+  }
+
+  #addWritten(sink: Sink, cell: string, line: number): boolean {
+    const written = parseWritten(cell);
+    if (!written) {
+      throw new InputError(
+        `${quote(cell.trim())} is not a number. Correct it, or ` +
+          ((this.grid.input.options.layout ?? "list") === "list"
+            ? "empty the cell to have it skipped."
+            : "give --label if its column holds names."),
+      );
+    }
+    if (!this.#mark && written["."] !== written[","] && !this.#tells(written, cell, line)) {
+      return false;
+    }
+    const mark = this.#mark ?? ".";
+    const plain = written[mark];
+    if (plain === undefined) {
+      throw new InputError(
+        `${quote(cell.trim())} is not a number with a decimal ${MARK_NAMES[mark]}, which is the ` +
+          `mark because ${this.#reason}. Write all the numbers one way; --decimal names the mark.`,
+      );
+    }
+    if (written.currency) this.#currencies.add(written.currency);
+    if (!pushPlain(sink, plain, 46)) sink.push(plain);
+    return true;
+  }
+
+  /** Decides the mark if only one of the two makes sense of this cell. */
+  #tells(written: Written, cell: string, line: number): boolean {
+    if (written["."] !== undefined && written[","] !== undefined) return false;
+    const mark = written["."] === undefined ? "," : ".";
+    this.#decide(mark, `${this.grid.unit} ${line} has ${quote(cell.trim())}`);
+    if (mark === ",") this.#noteMark();
+    return true;
+  }
+
+  async #seekMark(doubtful: string, doubtfulLine: number): Promise<void> {
+    const marksSeen = new Set<boolean>();
+    for await (const { rows, lines } of this.cells()) {
+      for (const [i, row] of rows.entries()) {
+        for (const cell of row) {
+          if (typeof cell !== "string" || !/[.,．，]/.test(cell)) continue;
+          const written = parseWritten(cell);
+          if (!written || written["."] === written[","]) continue;
+          if (this.#tells(written, cell, lines[i])) return this.#noteMark();
+          marksSeen.add(written["."]!.includes("."));
+        }
+      }
+    }
+    const { pointBecause } = this.grid;
+    if (pointBecause && marksSeen.size === 1) {
+      this.#decide(".", pointBecause);
+      return this.#noteMark();
+    }
+    const written = parseWritten(doubtful)!;
+    throw new InputError(
+      `${placeOf(this.grid, doubtfulLine)}: ${quote(doubtful)} is ${written["."]} with a decimal ` +
+        `point but ${written[","]} with a decimal comma, and no other cell tells which. ` +
+        "Give --decimal . or --decimal , to settle it.",
+    );
+  }
+
+  #decide(mark: Mark, reason: string): void {
+    this.#mark = mark;
+    this.#markCode = mark.charCodeAt(0);
+    this.#reason = reason;
+  }
+
+  #noteMark(): void {
+    const name = MARK_NAMES[this.#mark!];
+    this.grid.input.note(`took the decimal mark to be a ${name}, because ${this.#reason}.`);
+  }
+}

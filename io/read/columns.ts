@@ -1,0 +1,92 @@
+import { InputError } from "../../kernels/runtime/errors.ts";
+import {
+  type Block,
+  type Cell,
+  commonest,
+  isAmountLike,
+  isBlank,
+  isNumber,
+  isPlaceholder,
+  placeOf,
+  textOf,
+} from "./grid.ts";
+import { type Body, columnName } from "./header.ts";
+import { listOf } from "./messages.ts";
+
+/** The columns in which amounts are at least half of what is written. */
+export function numberColumns({ head, header }: Body): number[] {
+  const width = Math.max(...head.map((row) => row.length));
+  const columns = Array.from({ length: width }, (_, column) => column).filter((column) => {
+    const cells = head.map((row) => row[column]).filter((c) => !isBlank(c) && !isPlaceholder(c));
+    return cells.length > 0 && 2 * cells.filter(isAmountLike).length >= cells.length;
+  });
+  // pandas and R number their rows in a first column that has no name.
+  return header?.[0] === "" && columns.length > 1 ? columns.filter((c) => c > 0) : columns;
+}
+
+/** The one column of numbers, `except` aside. `remedy` ends the error if there are several. */
+export function soleColumn(body: Body, remedy: string, except?: number): number {
+  const { grid, head, header } = body;
+  if (head.every((row) => row.length === 1) && (header?.length ?? 1) === 1) return 0;
+  const columns = numberColumns(body).filter((column) => column !== except);
+  if (columns.length === 1) return columns[0];
+  const names = listOf(columns.map((column) => columnName(body, column)));
+  const fault = columns.length > 0
+    ? `has numbers in several columns (${names})`
+    : "has no numbers that fill a column";
+  const hint = grid.couldBeOneColumn
+    ? " If each line is one number, give its decimal mark: --decimal , or --decimal ."
+    : "";
+  throw new InputError(`${grid.input.name} ${fault}. ${remedy}${hint}`);
+}
+
+/** A body that is one line of bare numbers, stood on end as one column. Any other is left as is. */
+export function upright(body: Body): Body {
+  const cells = body.head[0].filter((cell) => !isBlank(cell));
+  if (body.header || body.head.length > 1 || cells.length < 2 || !cells.every(isNumber)) {
+    return body;
+  }
+  body.grid.input.note(`read the ${cells.length} numbers of its one ${body.grid.unit} as a list.`);
+  const rows = cells.map((cell) => [cell]);
+  return {
+    ...body,
+    head: rows.slice(0, 2),
+    async *blocks() {
+      const { value } = await body.blocks()[Symbol.asyncIterator]().next();
+      yield { rows, lines: rows.map(() => value.lines[0]) };
+    },
+  };
+}
+
+/** The cells of some columns alone. */
+export async function* cellsIn(body: Body, columns: number[]): AsyncGenerator<Block> {
+  for await (const { rows, lines } of body.blocks()) {
+    yield { rows: rows.map((row) => columns.map((column) => row[column] ?? "")), lines };
+  }
+}
+
+/**
+ * Gives a check that a row's amount is where it belongs. An unquoted `1,234.50` makes a line one
+ * cell too long, and its column would then hold 1.
+ */
+export function alignmentCheck(body: Body, column: number): (row: Cell[], line: number) => void {
+  const { grid, header, head } = body;
+  const usual = commonest(head.map((row) => row.length));
+  const width = header?.length ?? usual;
+  // Some exports end every line but the header with a separator.
+  const trailing = usual > width && head.every((row) => row.length < usual || isBlank(row.at(-1)));
+  const hasDigit = (cell: Cell) => /\d/.test(textOf(cell));
+  return (row, line) => {
+    if (!grid.separator || row.length === width) return;
+    const slipped = grid.separator === "spaces"
+      ? row.some(hasDigit)
+      : row.length > (trailing && isBlank(row.at(-1)) ? usual : width) &&
+        row.slice(column + 1).some(hasDigit);
+    if (!slipped) return;
+    throw new InputError(
+      `${placeOf(grid, line)} has ${row.length} cells where ${
+        header ? "the header has" : "others have"
+      } ${width}, so its amount cannot be told. Put quotes around a cell that holds the separator.`,
+    );
+  };
+}

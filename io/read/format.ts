@@ -1,0 +1,51 @@
+import { InputError } from "../../kernels/runtime/errors.ts";
+import { delimitedGrid } from "./delimited.ts";
+import type { Grid } from "./grid.ts";
+import type { Input } from "./input.ts";
+import { jsonGrid } from "./json.ts";
+import { looksLikeLibsvm } from "./libsvm.ts";
+import { glimpse } from "./text.ts";
+
+/** A file's format and, for text, how it begins. */
+export interface Format {
+  kind: "npy" | "xlsx" | "json" | "libsvm" | "delimited";
+  start: string;
+}
+
+/** The first bytes, in hexadecimal, of files that people may bring but that cannot be read. */
+const FOREIGN: Record<string, string> = {
+  d0cf11e0: "an .xls workbook, or one with a password. Save it as .xlsx without one, or as CSV",
+  "1f8b": "compressed. Unpack it first, for example with gunzip -c into standard input",
+  "25504446": "a PDF. Export the table as CSV",
+  "50415231": "Parquet. Export the table as CSV or .npy",
+};
+
+const JSON_START = /^\s*(\{\s*["}]|\[\s*([-\d"[\]{]|null\b))/;
+
+/** Tells the format from the content. The extension counts only where that leaves a doubt. */
+export async function formatOf(input: Input): Promise<Format> {
+  const bytes = await input.read(0, 2 ** 14);
+  const magic = bytes.subarray(0, 6).toHex();
+  if (magic.startsWith("504b0304")) return { kind: "xlsx", start: "" };
+  if (input.options.sheet !== undefined) {
+    throw new InputError(`${input.name} is not an .xlsx workbook. Leave out --sheet.`);
+  }
+  if (magic === "934e554d5059") return { kind: "npy", start: "" };
+  const foreign = Object.keys(FOREIGN).find((prefix) => magic.startsWith(prefix));
+  if (foreign) throw new InputError(`${input.name} is ${FOREIGN[foreign]}.`);
+
+  const start = glimpse(input, bytes);
+  if (/^\s*<(\?xml|!doctype|html|table)/i.test(start)) {
+    throw new InputError(`${input.name} is HTML or XML. Save the table as .xlsx or CSV.`);
+  }
+  const { extension } = input;
+  if (/^(jsonl?|ndjson)$/.test(extension) || JSON_START.test(start)) return { kind: "json", start };
+  const sparse = /^(libsvm|svm|svmlight)$/.test(extension) || looksLikeLibsvm(start);
+  return { kind: sparse ? "libsvm" : "delimited", start };
+}
+
+/** The cells of a file that is neither .npy nor LIBSVM. */
+export async function gridOf(input: Input, { kind, start }: Format): Promise<Grid> {
+  if (kind === "xlsx") return (await import("./xlsx.ts")).xlsxGrid(input);
+  return kind === "json" ? jsonGrid(input, start) : delimitedGrid(input);
+}

@@ -1,0 +1,81 @@
+import { type Decimal, formatDecimal } from "../../kernels/search/decimal.ts";
+import type { Input } from "./input.ts";
+import { parseWritten } from "./number.ts";
+
+/** Text, or a number that its format stores as one and that so has no decimal mark to decide. */
+export type Cell = string | number | Decimal;
+
+/** Consecutive rows, and the line on which each begins. */
+export interface Block {
+  rows: Cell[][];
+  lines: number[];
+}
+
+/** Rows of cells from delimited text, a sheet or JSON. They can be gone through many times. */
+export interface Grid {
+  input: Input;
+  /** What `Block.lines` counts. A JSON document has items only. */
+  unit: "line" | "row" | "item";
+  blocks(): AsyncIterable<Block> | Iterable<Block>;
+  /** The column names where the format states them, or `null` where it rules a header out. */
+  header?: string[] | null;
+  /** How the cells of text were parted. Only text can have cells that slipped sideways. */
+  separator?: "mark" | "spaces";
+  /** Why "1.250" and "1,250" are taken to use a decimal point, if there is a reason. */
+  pointBecause?: string;
+  /** Whether each line could as well be one number, with the separator for its mark. */
+  couldBeOneColumn?: boolean;
+  /** Whether a row without cells is a list without items, as in JSON, and not a blank line. */
+  keepsEmptyRows?: boolean;
+}
+
+/** Words that stand where an amount should be. They never name a column. */
+const PLACEHOLDER =
+  /^([-–—?]+|n\/?a|n\.a\.|nan|null|none|nil|[-+]?inf(inity)?|pending|tb[acd]|#[a-z/0]+[!?]|#n\/a)$/i;
+
+/** A number with a unit, which is an amount to a person but cannot be read as one. */
+const WITH_UNIT = /^[-+(]?\d[\d.,]* ?(%|\p{L}{1,3})\)?$/u;
+
+/** Where a line is, to begin a message with. */
+export function placeOf(grid: Pick<Grid, "input" | "unit">, line: number): string {
+  return `${grid.input.name}, ${grid.unit} ${line}`;
+}
+
+export function textOf(cell: Cell | undefined): string {
+  if (typeof cell === "object") return formatDecimal(cell.units, cell.places);
+  return String(cell ?? "").trim();
+}
+
+export function isBlank(cell: Cell | undefined): boolean {
+  return cell === undefined || (typeof cell === "string" && cell.trim() === "");
+}
+
+export function isNumber(cell: Cell | undefined): boolean {
+  if (typeof cell !== "string") return cell !== undefined;
+  return /^-?\d+$/.test(cell) || parseWritten(cell) !== undefined;
+}
+
+/** Whether a cell was meant as an amount, even if it cannot be read as one. */
+export function isAmountLike(cell: Cell | undefined): boolean {
+  return isNumber(cell) || WITH_UNIT.test(textOf(cell));
+}
+
+export function isPlaceholder(cell: Cell | undefined): boolean {
+  return PLACEHOLDER.test(textOf(cell));
+}
+
+/** Whether a row is a comment such as NumPy writes above its data. */
+export function isComment(row: readonly Cell[]): boolean {
+  return /^#(\s|$)/.test(textOf(row[0]));
+}
+
+/** A name without regard to case, spacing, underscores or the form of its accents. */
+export function nameKey(name: Cell | undefined): string {
+  return textOf(name).normalize("NFKC").toLowerCase().replace(/^# |[\s_\p{Cf}-]/gu, "");
+}
+
+/** The most frequent of `counts`; of two as frequent, the smaller. */
+export function commonest(counts: readonly number[]): number {
+  const groups = [...Map.groupBy(counts, (count) => count).values()];
+  return groups.sort((a, b) => b.length - a.length || a[0] - b[0])[0]?.[0] ?? 0;
+}

@@ -1,0 +1,133 @@
+import { z } from "zod";
+import { formatBytes } from "../../kernels/runtime/bytes.ts";
+import { check } from "../../kernels/runtime/check.ts";
+import { InputError, LimitError } from "../../kernels/runtime/errors.ts";
+import { MAX_DIGITS } from "../../kernels/search/decimal.ts";
+import { MAX_HELD_BYTES } from "./limits.ts";
+import { printable } from "./messages.ts";
+import type { ReadOptions, Source } from "./types.ts";
+
+/** Bytes that can be read in any order and more than once, with the options for reading them. */
+export interface Input {
+  /** What messages call the file. */
+  name: string;
+  /** In lower case and without its dot; empty where there is none. */
+  extension: string;
+  size: number;
+  options: ReadOptions;
+  /** A fresh copy of up to `length` bytes. It is shorter only at the end of the file. */
+  read(start: number, length: number): Promise<Uint8Array<ArrayBuffer>>;
+  /** Passes a note on once, however many passes over the file come upon it. */
+  note(text: string): void;
+}
+
+type Bytes = Pick<Input, "size" | "read">;
+
+const optionsSchema: z.ZodType<ReadOptions> = z.strictObject({
+  layout: z.enum(["list", "rows", "across-rows"]).optional(),
+  column: z.string().optional(),
+  label: z.string().optional(),
+  sheet: z.string().optional(),
+  decimal: z.enum([".", ","]).optional(),
+  decimals: z.int().min(0).max(MAX_DIGITS).optional(),
+  signal: z.instanceof(AbortSignal).optional(),
+  onNote: z.custom<(note: string) => void>((f) => typeof f === "function", "Expected a function")
+    .optional(),
+});
+
+/** Opens a source. A file is read where it lies; a pipe is read to its end and held in memory. */
+export async function openInput(source: Source, given: ReadOptions = {}): Promise<Input> {
+  const options = check(optionsSchema, given, "options for reading");
+  options.signal?.throwIfAborted();
+  const name = nameOf(source);
+  const explain = (error: unknown): never => {
+    options.signal?.throwIfAborted();
+    throw explained(error, name);
+  };
+  const bytes = await bytesOf(source, name, options.signal).catch(explain);
+  const said = new Set<string>();
+  return {
+    name,
+    extension: /\.(\w+)$/.exec(name)?.[1].toLowerCase() ?? "",
+    size: bytes.size,
+    options,
+    read(start, length) {
+      options.signal?.throwIfAborted();
+      return bytes.read(start, Math.max(0, Math.min(length, bytes.size - start))).catch(explain);
+    },
+    note(text) {
+      if (!said.has(text)) options.onNote?.(`${name}: ${text}`);
+      said.add(text);
+    },
+  };
+}
+
+function nameOf(source: Source): string {
+  if (source === "-") return "standard input";
+  if (source instanceof ReadableStream) return "the stream";
+  if (typeof source === "string") return printable(source);
+  if (source instanceof URL && source.protocol === "file:") return source.pathname;
+  throw new InputError('A source is a path, "-", a file: URL or a ReadableStream of bytes.');
+}
+
+async function bytesOf(source: Source, name: string, signal?: AbortSignal): Promise<Bytes> {
+  if (source === "-") return held(Deno.stdin.readable, name, signal);
+  if (source instanceof ReadableStream) return held(source, name, signal);
+  const { isDirectory, isFile, size } = await Deno.stat(source);
+  if (isDirectory) throw new InputError(`${name} is a folder. Name a file in it.`);
+  if (!isFile) return held((await Deno.open(source)).readable, name, signal);
+  return {
+    size,
+    // Each read opens the file anew, so that a table needs no closing and reads may overlap.
+    async read(start, length) {
+      using file = await Deno.open(source);
+      await file.seek(start, Deno.SeekMode.Start);
+      const bytes = new Uint8Array(length);
+      for (let filled = 0; filled < length;) {
+        const count = await file.read(bytes.subarray(filled));
+        if (count === null) throw new InputError(`${name} shrank while it was read. Try again.`);
+        filled += count;
+      }
+      return bytes;
+    },
+  };
+}
+
+async function held(
+  stream: ReadableStream<Uint8Array>,
+  name: string,
+  signal?: AbortSignal,
+): Promise<Bytes> {
+  let bytes = new Uint8Array(2 ** 16);
+  let size = 0;
+  const sink = new WritableStream<Uint8Array>({
+    write(chunk) {
+      const needed = size + chunk.length;
+      if (needed > MAX_HELD_BYTES) {
+        throw new LimitError(
+          `${name} is past the ${formatBytes(MAX_HELD_BYTES)} that a pipe may bring. ` +
+            "Save it as a file, and give the path.",
+        );
+      }
+      if (needed > bytes.length) {
+        bytes = new Uint8Array(bytes.buffer.transfer(Math.min(2 * needed, MAX_HELD_BYTES)));
+      }
+      bytes.set(chunk, size);
+      size = needed;
+    },
+  });
+  await stream.pipeTo(sink, { signal });
+  return { size, read: (start, length) => Promise.resolve(bytes.slice(start, start + length)) };
+}
+
+function explained(error: unknown, name: string): unknown {
+  const { NotCapable, NotFound, NotADirectory, PermissionDenied } = Deno.errors;
+  const reason = error instanceof NotFound || error instanceof NotADirectory
+    ? "there is no such file. Check the path."
+    : error instanceof NotCapable
+    ? "Deno lacks the permission. Run it with --allow-read."
+    : error instanceof PermissionDenied
+    ? "permission denied. Check who may read the file."
+    : undefined;
+  return reason ? new InputError(`Cannot read ${name}: ${reason}`, { cause: error }) : error;
+}

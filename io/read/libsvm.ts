@@ -1,0 +1,125 @@
+import { InputError } from "../../kernels/runtime/errors.ts";
+import { type ExactRows, RowsBuilder } from "../../kernels/search/exact_rows.ts";
+import { pushPlain } from "./amounts.ts";
+import type { Input } from "./input.ts";
+import { MAX_VALUES } from "./limits.ts";
+import { onlyBlock } from "./matrix.ts";
+import { placed, quote } from "./messages.ts";
+import { linePieces } from "./text.ts";
+import type { Table } from "./types.ts";
+
+/** One line of a LIBSVM file. The label and the values are plain numbers, still as text. */
+export interface Sample {
+  line: number;
+  label: string;
+  features: number[];
+  values: string[];
+}
+
+/** Samples as lists, with the line of each and the feature number of every value. */
+interface SampleBlock {
+  rows: ExactRows;
+  lines: number[];
+  features: Uint32Array;
+}
+
+const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+
+/** Whether text begins as LIBSVM does: bare labels at most, and then a label with a feature. */
+export function looksLikeLibsvm(start: string): boolean {
+  const lines = start.split("\n").map((line) => line.split("#", 1)[0].trim());
+  const first = lines.find((line) => line !== "" && !NUMBER.test(line));
+  return first !== undefined && /^[-+\d.e]+[ \t]+(qid|\d+):[-+\d.e]+(\s|$)/i.test(first);
+}
+
+/** The samples of a LIBSVM file, some at a time. */
+export async function* samplesOf(input: Input): AsyncGenerator<Sample[]> {
+  for await (const [texts, first] of linePieces(input)) {
+    yield texts.flatMap((text, i) => {
+      try {
+        return parseSample(text, first + i) ?? [];
+      } catch (error) {
+        throw placed(error, `${input.name}, line ${first + i}`);
+      }
+    });
+  }
+}
+
+function parseSample(text: string, line: number): Sample | undefined {
+  const [label, ...pairs] = text.split("#", 1)[0].trim().split(/\s+/);
+  if (label === "") return undefined;
+  if (!NUMBER.test(label)) {
+    throw new InputError(`${quote(label)} is not a label. Begin each line with one number.`);
+  }
+  const sample: Sample = { line, label, features: [], values: [] };
+  let previous = -1;
+  for (const pair of /^qid:\d+$/.test(pairs[0]) ? pairs.slice(1) : pairs) {
+    const colon = pair.indexOf(":");
+    const value = pair.slice(colon + 1);
+    const feature = Number(pair.slice(0, colon));
+    if (!/^\d+:/.test(pair) || feature >= 2 ** 32 || !NUMBER.test(value)) {
+      throw new InputError(
+        `${quote(pair)} is not a feature. Write it like 7:0.5, with a number below 2^32 first.`,
+      );
+    }
+    if (feature <= previous) {
+      throw new InputError(`feature ${feature} follows ${previous}. Sort them, each one once.`);
+    }
+    sample.features.push(previous = feature);
+    sample.values.push(value);
+  }
+  return sample;
+}
+
+/** Reads the stored values of each sample as a list, in blocks of about `size` values. */
+export async function* sampleBlocks(input: Input, size: number): AsyncGenerator<SampleBlock> {
+  const { layout, label, decimals } = input.options;
+  if (layout !== "rows" || label !== undefined) {
+    throw new InputError(
+      `${input.name} is LIBSVM, where each line is a list of its own. ` +
+        "Read it with --rows, and without --label.",
+    );
+  }
+  let builder = new RowsBuilder(decimals);
+  let [lines, features]: [number[], Uint32Array<ArrayBuffer>] = [[], new Uint32Array(1024)];
+  const block = () => ({
+    rows: builder.finish(),
+    lines,
+    features: features.slice(0, builder.count),
+  });
+  for await (const samples of samplesOf(input)) {
+    for (const sample of samples) {
+      features = withRoom(features, builder.count + sample.features.length);
+      features.set(sample.features, builder.count);
+      try {
+        for (const value of sample.values) if (!pushPlain(builder, value, 46)) builder.push(value);
+      } catch (error) {
+        throw placed(error, `${input.name}, line ${sample.line}`);
+      }
+      builder.endRow();
+      if (builder.count + lines.push(sample.line) >= size) {
+        yield block();
+        [builder, lines] = [new RowsBuilder(decimals), []];
+      }
+    }
+  }
+  if (lines.length > 0) yield block();
+}
+
+/** Reads the stored values of each sample as a list, with feature numbers for their names. */
+export async function libsvmTable(input: Input): Promise<Table> {
+  const { rows, lines, features } = await onlyBlock(sampleBlocks(input, MAX_VALUES), input.name);
+  return {
+    query: { rows },
+    lineOf: (row) => lines[row],
+    nameOf: (row, index) => String(features[rows.offsets[row] + index]),
+  };
+}
+
+/** `words`, or a longer array in its place, with room for `length` of them. */
+export function withRoom(
+  words: Uint32Array<ArrayBuffer>,
+  length: number,
+): Uint32Array<ArrayBuffer> {
+  return length <= words.length ? words : new Uint32Array(words.buffer.transfer(8 * length));
+}

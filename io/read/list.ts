@@ -1,0 +1,102 @@
+import { InputError } from "../../kernels/runtime/errors.ts";
+import { RowsBuilder } from "../../kernels/search/exact_rows.ts";
+import { Amounts } from "./amounts.ts";
+import { alignmentCheck, cellsIn, soleColumn, upright } from "./columns.ts";
+import { type Cell, isBlank, textOf } from "./grid.ts";
+import { type Body, columnName, findColumn } from "./header.ts";
+import { LineTally } from "./messages.ts";
+import { endsWithSum, isTotal, mayBeTotal, withoutLast } from "./totals.ts";
+import type { Table } from "./types.ts";
+
+/** Whether a cell is empty, or has only the dash that people put in an empty one. */
+export function isMissing(cell: Cell | undefined): boolean {
+  return isBlank(cell) || (typeof cell === "string" && /^\s*[-–—]\s*$/.test(cell));
+}
+
+/** Reads one column as one list. */
+export async function readList(whole: Body): Promise<Table> {
+  const { grid } = whole;
+  const { input, unit } = grid;
+  const { options } = input;
+  const body = options.column === undefined && options.label === undefined ? upright(whole) : whole;
+  const label = options.label === undefined
+    ? undefined
+    : findColumn(body, options.label, "--label");
+  const column = options.column === undefined
+    ? soleColumn(body, "Choose one with --column, or give --rows if each line is a list.", label)
+    : findColumn(body, options.column, "--column");
+  if (options.column === undefined && (body.header || body.head[0].length > 1)) {
+    input.note(`read the amounts from column ${columnName(body, column)}.`);
+  }
+
+  const builder = new RowsBuilder(options.decimals);
+  const amounts = new Amounts(grid, () => cellsIn(body, [column]));
+  const checkAlignment = alignmentCheck(body, column);
+  const [lines, labels, totals]: [number[], string[], number[]] = [[], [], []];
+  const [empty, repeated] = [new LineTally(), new LineTally()];
+  let blanks: number[] = [];
+  let lastRow: Cell[] = [];
+  for await (const block of body.blocks()) {
+    for (const [i, row] of block.rows.entries()) {
+      const line = block.lines[i];
+      // A blank line between amounts may be a missing one; blank lines at the end are not.
+      if (!grid.keepsEmptyRows && row.every(isBlank)) {
+        blanks.push(line);
+        continue;
+      }
+      if (blanks.length > 0) {
+        for (const blank of blanks) empty.add(blank);
+        blanks = [];
+      }
+      checkAlignment(row, line);
+      const cell = row[column];
+      if (isMissing(cell)) empty.add(line);
+      else if (repeatsHeader(body, row, column)) repeated.add(line);
+      else {
+        if (!amounts.add(builder, cell, line)) await amounts.addLater(builder, cell, line);
+        lines.push(line);
+        if (label !== undefined) labels.push(textOf(row[label]).normalize());
+        if (row.length > 1 && row.some(isTotal)) totals.push(line);
+        lastRow = row;
+      }
+    }
+  }
+  if (lines.length === 0) {
+    throw new InputError(`${input.name} has no numbers in column ${columnName(body, column)}.`);
+  }
+  amounts.finish();
+  if (empty.count > 0) input.note(`skipped ${empty.describe(unit)}, with no amount.`);
+  if (repeated.count > 0) input.note(`skipped the header again on ${repeated.describe(unit)}.`);
+
+  builder.endRow();
+  let values = builder.finish();
+  if (lastRow.some(mayBeTotal)) {
+    const last = lines.at(-1)!;
+    if (totals.at(-1) === last) totals.pop();
+    if (endsWithSum(values, options.decimals !== undefined)) {
+      input.note(`left out ${unit} ${last}, which is the total of the amounts above it.`);
+      values = withoutLast(values);
+      lines.pop();
+      labels.pop();
+    } else totals.push(last);
+  }
+  if (totals.length > 0) {
+    const kept = new LineTally();
+    for (const line of totals) kept.add(line);
+    input.note(
+      `kept ${kept.describe(unit)}, labelled as a total but not the sum of the whole list. ` +
+        "Delete what is no item.",
+    );
+  }
+  return {
+    query: label === undefined ? { values } : { values, labels },
+    lineOf: (_, index) => unit === "item" ? undefined : lines[index],
+  };
+}
+
+/** Whether a row is the header once more, as where exports were joined or paged. */
+function repeatsHeader({ header }: Body, row: Cell[], column: number): boolean {
+  return header !== undefined && typeof row[column] === "string" &&
+    textOf(row[column]) === header[column] && !/\d$/.test(header[column]) &&
+    header.every((name, i) => name === textOf(row[i]));
+}

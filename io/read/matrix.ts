@@ -1,0 +1,33 @@
+import { InputError, LimitError } from "../../kernels/runtime/errors.ts";
+import { ExactRows } from "../../kernels/search/exact_rows.ts";
+import { MAX_VALUES } from "./limits.ts";
+
+/** The one block of `blocks`, which were asked for in the size {@link MAX_VALUES}. */
+export async function onlyBlock<T>(blocks: AsyncIterable<T>, name: string): Promise<T> {
+  let only: T | undefined;
+  for await (const block of blocks) {
+    if (only) {
+      throw new LimitError(
+        `${name} has more than the ${MAX_VALUES} values that can be read at once. ` +
+          "Read it with streamRows, or split it.",
+      );
+    }
+    only = block;
+  }
+  if (!only) throw new InputError(`${name} has no numbers to read.`);
+  return only;
+}
+
+/** The columns of rows that are all as long. */
+export function transpose({ offsets, units, places, length }: ExactRows): ExactRows {
+  const width = offsets[1];
+  const turned = units.slice();
+  for (let row = 0; row < length; row++) {
+    for (let at = 0; at < width; at++) turned[at * length + row] = units[row * width + at];
+  }
+  return new ExactRows(evenOffsets(width, length), turned, places);
+}
+
+export function evenOffsets(rows: number, width: number): Uint32Array {
+  return new Uint32Array(rows + 1).map((_, row) => row * width);
+}

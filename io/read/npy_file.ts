@@ -1,0 +1,85 @@
+import { formatBytes } from "../../kernels/runtime/bytes.ts";
+import { InputError, LimitError } from "../../kernels/runtime/errors.ts";
+import type { Input } from "./input.ts";
+import { MAX_HELD_BYTES } from "./limits.ts";
+import { quote } from "./messages.ts";
+
+const ARRAYS = {
+  i1: Int8Array,
+  u1: Uint8Array,
+  i2: Int16Array,
+  u2: Uint16Array,
+  i4: Int32Array,
+  u4: Uint32Array,
+  i8: BigInt64Array,
+  u8: BigUint64Array,
+  f4: Float32Array,
+  f8: Float64Array,
+};
+
+/** The elements of a .npy file, in the typed array of their type. */
+export type Elements = InstanceType<typeof ARRAYS[keyof typeof ARRAYS]>;
+
+/** A NumPy array whose elements are read when they are asked for. */
+export interface NpyFile {
+  input: Input;
+  type: keyof typeof ARRAYS;
+  shape: number[];
+  /** Whether the first index, and not the last, changes fastest in the file. */
+  fortran: boolean;
+  count: number;
+  /** The elements from `first` up to `end`, in the file's order. */
+  elements(first: number, end: number): Promise<Elements>;
+}
+
+/** Reads the header of a .npy file, and checks that all its elements are there. */
+export async function openNpy(input: Input): Promise<NpyFile> {
+  const { parse } = await import("npyjs");
+  const damaged = (how: string) =>
+    new InputError(`${input.name} ${how}. Write it again with numpy.save.`);
+  const lead = new DataView((await input.read(0, 12)).buffer);
+  if (lead.byteLength < 12) throw damaged("is cut short in its header");
+  const start = lead.getUint8(6) < 2 ? 10 + lead.getUint16(8, true) : 12 + lead.getUint32(8, true);
+  if (start > Math.min(input.size, 2 ** 20)) throw damaged("has a damaged header");
+
+  const header = await input.read(0, start);
+  const text = new TextDecoder("latin1").decode(header);
+  const described = /'descr'\s*:\s*'([<>|=])(\w+)'/d.exec(text);
+  const [, order, type] = described ?? [];
+  if (!described || !Object.hasOwn(ARRAYS, type)) {
+    throw new InputError(
+      `${input.name} holds ${type ? `the type ${quote(type)}` : "records"}, not integers or ` +
+        "32- or 64-bit floats. Convert it with astype.",
+    );
+  }
+  // npyjs gets the header alone, and as bytes: it refuses big-endian and unaligned elements.
+  header.set(new TextEncoder().encode("|u1"), described.indices![1]![0]);
+  const { shape, fortranOrder } = parse(header.buffer);
+  const Kind = ARRAYS[type as NpyFile["type"]];
+  const width = Kind.BYTES_PER_ELEMENT;
+  const count = shape.reduce((product, length) => product * length, 1);
+  if (!shape.every((n) => Number.isSafeInteger(n) && n >= 0)) throw damaged("has a damaged header");
+  if (input.size !== start + count * width) {
+    throw damaged(
+      `has ${input.size - start} bytes of data where its shape needs ${count * width}`,
+    );
+  }
+  return {
+    input,
+    type: type as NpyFile["type"],
+    shape,
+    fortran: fortranOrder,
+    count,
+    async elements(first, end) {
+      if ((end - first) * width > MAX_HELD_BYTES) {
+        throw new LimitError(
+          `${input.name} is past the ${formatBytes(MAX_HELD_BYTES)} that can be read at once. ` +
+            "Save it in C order, which --rows, --across-rows and streamRows read piece by piece.",
+        );
+      }
+      const bytes = await input.read(start + first * width, (end - first) * width);
+      // Reversing all the bytes turns each element round, but also their order.
+      return order === ">" ? new Kind(bytes.reverse().buffer).reverse() : new Kind(bytes.buffer);
+    },
+  };
+}

@@ -1,0 +1,19 @@
+import { InputError } from "../../kernels/runtime/errors.ts";
+import type { Query } from "../../kernels/search/types.ts";
+import { openInput } from "./input.ts";
+import { parseJson } from "./json.ts";
+import { wholeText } from "./text.ts";
+import type { Source } from "./types.ts";
+
+/**
+ * Reads a query from JSON. A number that a double cannot hold comes as its decimal string, so that
+ * nothing is rounded. The keys are checked by the search that gets the query.
+ */
+export async function readQuery(source: Source): Promise<Query> {
+  const input = await openInput(source);
+  const query = parseJson(await wholeText(input), input.name, (literal) => literal);
+  if (typeof query === "object" && query !== null && !Array.isArray(query)) return query;
+  throw new InputError(
+    `${input.name} is not a query. Write one object, such as {"values": [1, 2], "target": 3}.`,
+  );
+}

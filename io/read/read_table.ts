@@ -1,0 +1,102 @@
+import { InputError } from "../../kernels/runtime/errors.ts";
+import { ExactRows } from "../../kernels/search/exact_rows.ts";
+import { formatOf, gridOf } from "./format.ts";
+import { findBody } from "./header.ts";
+import { type Input, openInput } from "./input.ts";
+import { libsvmTable, sampleBlocks } from "./libsvm.ts";
+import { BLOCK_VALUES } from "./limits.ts";
+import { readList } from "./list.ts";
+import { npyElements, npyRows, npyTable } from "./npy.ts";
+import { openNpy } from "./npy_file.ts";
+import { readAcrossRows, readRows, rowBlocks } from "./rows.ts";
+import type { ReadOptions, Source, Table } from "./types.ts";
+
+/** More decimal places than this are most often what binary arithmetic left behind. */
+const SUSPECT_PLACES = 10;
+
+/**
+ * Reads the numbers of a delimited text, .xlsx, .npy, JSON, JSON Lines or LIBSVM file, exactly.
+ * A file that could mean two things is refused with an `InputError` that says how to settle it.
+ *
+ * @example
+ * ```ts
+ * import assert from "node:assert/strict";
+ *
+ * const file = new Blob(['id,amount\nA,"$2,000.00"\nB,"(1,234.50)"\n']).stream();
+ * const table = await readTable(file, { label: "id" });
+ * assert.deepEqual(table.query.labels, ["A", "B"]);
+ * assert.equal(table.lineOf(0, 1), 3);
+ * ```
+ */
+export async function readTable(source: Source, options: ReadOptions = {}): Promise<Table> {
+  const input = await openTable(source, options);
+  const table = await tableOf(input);
+  const values = table.query.values ?? table.query.rows;
+  if (values instanceof ExactRows) notePlaces(input, values);
+  return table;
+}
+
+/**
+ * Reads each line as a list, a few MiB at a time, to be given to a query as its `rows`. Memory
+ * stays constant for a path to delimited text, .npy, LIBSVM, or JSON Lines of arrays.
+ */
+export async function* streamRows(
+  source: Source,
+  options: ReadOptions = {},
+): AsyncIterable<ExactRows> {
+  if ((options.layout ?? "rows") !== "rows") {
+    throw new InputError(`streamRows reads the layout "rows" only. Use readTable for the others.`);
+  }
+  const input = await openTable(source, { ...options, layout: "rows" });
+  for await (const rows of blocksOf(input)) {
+    notePlaces(input, rows);
+    yield rows;
+  }
+}
+
+/** Reads a .npy file of uint32, int32 or float32 in C order, a few MiB at a time. */
+export async function* streamWords(
+  path: string | URL,
+): AsyncIterable<Uint32Array | Int32Array | Float32Array> {
+  const input = await openInput(path);
+  const file = (await formatOf(input)).kind === "npy" ? await openNpy(input) : undefined;
+  if (!file?.type.endsWith("4") || (file.fortran && file.shape.length > 1)) {
+    throw new InputError(
+      `${input.name} is not a .npy file of uint32, int32 or float32 in C order. ` +
+        'Convert it with astype(..., order="C"), and write it with numpy.save.',
+    );
+  }
+  for await (const [words] of npyElements(file)) yield words as Uint32Array;
+}
+
+function openTable(source: Source, options: ReadOptions): Promise<Input> {
+  if (options.column !== undefined && (options.layout ?? "list") !== "list") {
+    throw new InputError(`--column picks one list, so it does not go with --${options.layout}.`);
+  }
+  return openInput(source, options);
+}
+
+async function tableOf(input: Input): Promise<Table> {
+  const format = await formatOf(input);
+  if (format.kind === "npy") return npyTable(await openNpy(input));
+  if (format.kind === "libsvm") return libsvmTable(input);
+  const read = { list: readList, rows: readRows, "across-rows": readAcrossRows };
+  return read[input.options.layout ?? "list"](await findBody(await gridOf(input, format)));
+}
+
+async function* blocksOf(input: Input): AsyncGenerator<ExactRows> {
+  const format = await formatOf(input);
+  if (format.kind === "npy") return yield* npyRows(await openNpy(input));
+  const blocks = format.kind === "libsvm"
+    ? sampleBlocks(input, BLOCK_VALUES)
+    : rowBlocks(await findBody(await gridOf(input, format)), BLOCK_VALUES);
+  for await (const { rows } of blocks) yield rows;
+}
+
+function notePlaces(input: Input, { places }: ExactRows): void {
+  if (places <= SUSPECT_PLACES || input.options.decimals !== undefined) return;
+  input.note(
+    `some values have over ${SUSPECT_PLACES} decimal places, and all of them count. ` +
+      "If they are rounding errors, give --decimals.",
+  );
+}

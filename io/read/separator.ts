@@ -1,0 +1,115 @@
+import Papa from "papaparse";
+import { InputError } from "../../kernels/runtime/errors.ts";
+import { commonest, isBlank, isComment, nameKey } from "./grid.ts";
+import type { Input } from "./input.ts";
+import { HEAD_ROWS } from "./limits.ts";
+import { parseWritten } from "./number.ts";
+
+/** One way to part the cells of a line. */
+export interface Separator {
+  name: string;
+  /** The character that papaparse splits at. */
+  delimiter: string;
+  /** The runs of white space that become that character first. */
+  runs?: RegExp;
+}
+
+/** A control character that text does not use. */
+const UNIT = "\x1f";
+
+export const COMMAS: Separator = { name: "commas", delimiter: "," };
+export const ONE_COLUMN: Separator = { name: "nothing", delimiter: UNIT };
+const SPACES: Separator = { name: "spaces", delimiter: UNIT, runs: /("[^"\n]*")|[ \t]+/g };
+const GAPS: Separator = { name: "wide gaps", delimiter: UNIT, runs: /("[^"\n]*")|[ \t]{2,}|\t/g };
+
+/** Of two that fit as well, the earlier wins: it is the less likely to stand inside a cell. */
+const MARKS: Separator[] = [
+  { name: "tabs", delimiter: "\t" },
+  { name: "semicolons", delimiter: ";" },
+  { name: "bars", delimiter: "|" },
+  COMMAS,
+];
+
+/** Readies whole lines for papaparse, which knows neither runs of spaces nor padded quotes. */
+export function prepare(text: string, { delimiter, runs }: Separator): string {
+  if (runs) {
+    const parted = text.includes('"')
+      ? text.replace(runs, (_, quoted) => quoted ?? UNIT)
+      : text.replace(runs, UNIT);
+    return parted.replace(new RegExp(`^ ?${UNIT}|^ |${UNIT}$`, "gm"), "");
+  }
+  return text.includes(' "')
+    ? text.replace(new RegExp(`(^|[${delimiter}]) +"(?!")`, "gm"), '$1"')
+    : text;
+}
+
+/**
+ * Picks the separator under which the first lines look most like a table of numbers. The guess
+ * that papaparse offers goes by the count of cells alone, and so splits at decimal commas.
+ */
+export function chooseSeparator(
+  input: Input,
+  text: string,
+): { separator: Separator; couldBeOneColumn?: boolean } {
+  const stated = MARKS.find(({ delimiter }) => text.startsWith(`sep=${delimiter}\n`));
+  if (stated) return { separator: stated };
+  const { layout = "list", decimal, column, label } = input.options;
+  const sample = text.split("\n", HEAD_ROWS).join("\n");
+  const fit = (separator: Separator) => fitOf(sample, separator, input);
+  const fits = new Map([...MARKS, SPACES, ...layout === "list" ? [GAPS] : []].map(
+    (separator) => [separator, fit(separator)],
+  ));
+  const best = Math.max(...fits.values());
+  const [separator] = [...fits].find(([, score]) => score === best)!;
+
+  const needsColumns = label !== undefined || Number(column) > 1;
+  const whole = (layout === "list" || decimal === ",") && !needsColumns ? fit(ONE_COLUMN) : 0;
+  if (whole > best) return { separator: ONE_COLUMN };
+  if (best === 0) return { separator: COMMAS };
+  if (whole === best) {
+    // "2,05" and "EUR 5" are hardly two cells, but "2,5" may be.
+    const telling = /\d[, ]0\d/.test(sample) ||
+      (separator.runs !== undefined && /[^\d\s.,] +\d|\d +(?!-?\d)\S/.test(sample));
+    const settled = decimal === "," || (decimal === "." && column === undefined);
+    return telling || settled ? { separator: ONE_COLUMN } : { separator, couldBeOneColumn: true };
+  }
+  if (separator === COMMAS && fits.get(SPACES) === best && !/(?<!\d),|,(?!\d)/.test(sample)) {
+    if (decimal === ",") return { separator: SPACES };
+    if (decimal === undefined) {
+      throw new InputError(
+        `${input.name}: commas may part the columns, or spaces may, with the commas inside ` +
+          "numbers. Give --decimal . for the first or --decimal , for the second, or add a header.",
+      );
+    }
+  }
+  return { separator };
+}
+
+/** About one point for each line that yields a number, and one for a header that fits them. */
+function fitOf(sample: string, separator: Separator, { options }: Input): number {
+  const { delimiter } = separator;
+  const one = separator === ONE_COLUMN;
+  if (!one && !separator.runs && !sample.includes(delimiter)) return 0;
+  const readable = (cell: string) => {
+    const written = /^-?\d+$/.test(cell) || parseWritten(cell);
+    return written === true || Boolean(written && (!options.decimal || written[options.decimal]));
+  };
+  const rows = Papa.parse<string[]>(prepare(sample, separator), { delimiter, newline: "\n" }).data
+    .filter((row) => !row.every(isBlank))
+    .map((row) => {
+      const cells = isComment(row) ? [] : row.slice(0, 64).filter((cell) => !isBlank(cell));
+      return { row, share: cells.filter(readable).length / Math.max(cells.length, 1) };
+    });
+  const data = rows.filter(({ row, share }) => share > 0 && (one || row.length > 1));
+  if (data.length === 0) return 0;
+  if ((options.layout ?? "list") !== "list") return data.reduce((sum, { share }) => sum + share, 0);
+
+  const width = commonest(data.map(({ row }) => row.length));
+  const fitting = data.filter(({ row }) => row.length === width);
+  const above = rows.slice(0, rows.indexOf(fitting[0])).map(({ row }) => row);
+  const header = above.at(-1);
+  const headed = header?.length === width && !(one && /[,;\t|]/.test(header[0]));
+  const key = options.column === undefined ? undefined : nameKey(options.column);
+  const named = above.some((row) => row.length === width && row.map(nameKey).includes(key!));
+  return (data.length + fitting.length) / 2 + Number(headed) + Number(named);
+}
