@@ -66,6 +66,21 @@ export class Amounts {
     }
   }
 
+  /** Adds the plain numbers that begin a row, and counts them. Most rows are nothing else. */
+  addPlain(sink: Sink, cells: readonly Cell[], line: number): number {
+    const mark = this.#markCode;
+    let at = 0;
+    try {
+      for (; at < cells.length; at++) {
+        const cell = cells[at];
+        if (typeof cell !== "string" || !pushPlain(sink, cell, mark)) break;
+      }
+    } catch (error) {
+      throw placed(error, placeOf(this.grid, line));
+    }
+    return at;
+  }
+
   /** Looks through all the cells for the decimal mark, and then adds this one. */
   async addLater(sink: Sink, cell: Cell, line: number): Promise<void> {
     await this.#seekMark(textOf(cell), line);

@@ -139,8 +139,9 @@ function likelyHeader(rows: Row[]): number | undefined {
     } else if (!row.cells.some(isPlaceholder) && !isTitle(row.cells, rows)) {
       const earlier = best === undefined ? undefined : rows[best];
       // Right below a header, a row of text that is as wide is data with a word for its amount.
+      const name = row.filled === 1 && !/\d/.test(row.cells.map(textOf).join());
       const apart = earlier &&
-        (row.filled === 1 || row.line > earlier.line + 1 || isComment(earlier.cells));
+        (name || row.line > earlier.line + 1 || isComment(earlier.cells));
       const wins = !earlier || row.filled > earlier.filled ||
         (apart && row.filled === earlier.filled && !row.cells.every(isUnit));
       if (wins) best = i;

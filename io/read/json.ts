@@ -36,11 +36,22 @@ export function parseJson(
     if (error instanceof InputError) throw placed(error, place);
     if (text.trim() === "") throw new InputError(`${place} is empty.`);
     throw new InputError(
-      `${place} is not valid JSON: ${printable((error as Error).message)}. JSON has no comments, ` +
+      `${place} is not valid JSON: ${
+        faultIn(text, (error as Error).message)
+      }. JSON has no comments, ` +
         "NaN, single quotes or commas after a last item.",
       { cause: error },
     );
   }
+}
+
+/** V8 gives either a position or an excerpt of ten characters on each side. This gives a line. */
+function faultIn(text: string, message: string): string {
+  const [, fault, cut, excerpt] = /^(.*?), (\.\.\.)?"(.*)"\.* is not valid JSON$/s.exec(message) ??
+    [];
+  const at = cut ? text.indexOf(excerpt) + 10 : text.indexOf(/'(.)'/s.exec(fault ?? "")?.[1] ?? "");
+  if (!fault || !text.trim().includes("\n")) return printable(fault ?? message);
+  return `${printable(fault)} near line ${text.slice(0, at).split("\n").length}`;
 }
 
 /** The cells of JSON or JSON Lines. `start` is how the text begins. */

@@ -41,8 +41,10 @@ export function noteLayout(body: Body, { label, all }: NameColumns): void {
   if (header?.some(isTotal)) {
     input.note("a column is labelled as a total, and was read as an item.");
   }
-  if (!header && head[0].length > 2 && head[0].every((cell, i) => textOf(cell) === String(i))) {
-    input.note(`read the first ${unit}, 0, 1, 2..., as values. Delete it if it is a header.`);
+  const first = head[0].filter((_, column) => !all.has(column)).map(textOf);
+  const counts = first.every((text, i) => text === String(Number(first[0]) + i));
+  if (!header && first.length > 1 && counts && /^(0|(19|20)\d\d)$/.test(first[0])) {
+    input.note(`read the first ${unit} (${listOf(first)}) as values. Delete it if it is a header.`);
   }
 }
 

@@ -47,7 +47,7 @@ export async function* rowBlocks(body: Body, size: number): AsyncGenerator<RowBl
       const cells = itemsOf(row);
       let end = cells.length;
       while (end > 0 && isBlank(cells[end - 1])) end--;
-      for (let at = 0; at < end; at++) {
+      for (let at = amounts.addPlain(builder, cells, line); at < end; at++) {
         const cell = cells[at];
         if (isBlank(cell)) throw gapError(body, line, at);
         if (!amounts.add(builder, cell, line)) await amounts.addLater(builder, cell, line);

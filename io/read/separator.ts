@@ -65,7 +65,10 @@ export function chooseSeparator(
   const needsColumns = label !== undefined || Number(column) > 1;
   const whole = (layout === "list" || decimal === ",") && !needsColumns ? fit(ONE_COLUMN) : 0;
   if (whole > best) return { separator: ONE_COLUMN };
-  if (best === 0) return { separator: COMMAS };
+  if (best === 0) {
+    // No cell reads as a number, so all that is left to get right is the error.
+    return { separator: MARKS.find(({ delimiter }) => sample.includes(delimiter)) ?? COMMAS };
+  }
   if (whole === best) {
     // "2,05" and "EUR 5" are hardly two cells, but "2,5" may be.
     const telling = /\d[, ]0\d/.test(sample) ||

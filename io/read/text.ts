@@ -4,21 +4,24 @@ import type { Input } from "./input.ts";
 import { MAX_DOCUMENT_BYTES, MAX_LINE_BYTES } from "./limits.ts";
 
 /** Small enough that the cells of a piece are dropped before the collector has to move them. */
-const PIECE_BYTES = 2 ** 17;
+const PIECE_BYTES = 2 ** 16;
+const READ_BYTES = 2 ** 20;
 
 type Encoding = "utf-8" | "utf-16le" | "utf-16be";
 
 /** The text in pieces of whole lines. Every line, the last one too, ends in one "\n". */
 export async function* textPieces(input: Input): AsyncGenerator<string> {
   const encoding = encodingOf(await input.read(0, 256));
+  // Bytes that have been read, from `start` on, and not yet given.
+  let bytes = new Uint8Array();
   for (let start = 0, length = PIECE_BYTES; start < input.size;) {
-    const bytes = await input.read(start, length);
-    const end = start + length >= input.size ? bytes.length : endOfLines(bytes, encoding);
+    if (bytes.length < length) bytes = await input.read(start, Math.max(length, READ_BYTES));
+    const piece = bytes.subarray(0, length);
+    const end = start + length >= input.size ? piece.length : endOfLines(piece, encoding);
     if (end > 0) {
-      const text = decode(input, bytes.subarray(0, end), encoding);
+      const text = decode(input, piece.subarray(0, end), encoding);
       yield text.endsWith("\n") ? text : `${text}\n`;
-      start += end;
-      length = PIECE_BYTES;
+      [bytes, start, length] = [bytes.subarray(end), start + end, PIECE_BYTES];
     } else if ((length *= 2) > MAX_LINE_BYTES) {
       throw new LimitError(
         `${input.name} has a line longer than ${formatBytes(MAX_LINE_BYTES)}, at byte ${start}. ` +
@@ -76,7 +79,7 @@ function encodingOf(bytes: Uint8Array): Encoding {
 
 /** The length of the whole lines in `bytes`. A final "\r" waits for the "\n" that may follow. */
 function endOfLines(bytes: Uint8Array, encoding: Encoding): number {
-  const view = new DataView(bytes.buffer);
+  const view = new DataView(bytes.buffer, bytes.byteOffset);
   const width = encoding === "utf-8" ? 1 : 2;
   for (let end = bytes.length; end > 0; end -= width) {
     const code = width === 1 ? bytes[end - 1] : view.getUint16(end - 2, encoding === "utf-16le");

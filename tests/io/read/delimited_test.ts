@@ -110,6 +110,7 @@ Deno.test("what stands above the data is skipped and reported", async () => {
 Deno.test("a first amount that is a word is not taken for a header", async () => {
   await assertRefused(read("id,amount\nA,see note\nB,1\nC,2\n"), /line 2.*see note/);
   await assertRefused(read("amount\npending\n1\n"), /line 2.*pending/);
+  await assertRefused(read("amount\nabout 7\n1\n"), /line 2.*about 7/);
   await assertRefused(read("NaN\n1\n2\n"), /line 1.*NaN/);
   await assertRefused(read("12kg\n1\n2\n"), /line 1.*12kg/);
 });
