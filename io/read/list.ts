@@ -29,6 +29,8 @@ export async function readList(whole: Body): Promise<Table> {
     input.note(`read the amounts from column ${columnName(body, column)}.`);
   }
 
+  noteSignColumn(body);
+
   const builder = new RowsBuilder(options.decimals);
   const amounts = new Amounts(grid, () => cellsIn(body, [column]));
   const checkAlignment = alignmentCheck(body, column);
@@ -99,4 +101,18 @@ function repeatsHeader({ header }: Body, row: Cell[], column: number): boolean {
   return header !== undefined && typeof row[column] === "string" &&
     textOf(row[column]) === header[column] && !/\d$/.test(header[column]) &&
     header.every((name, i) => name === textOf(row[i]));
+}
+
+/** Points out a column of debit and credit marks, whose signs the amounts then lack. */
+function noteSignColumn(body: Body): void {
+  const column = body.head[0].findIndex((_, column) => {
+    const marks = new Set(body.head.map((row) => textOf(row[column]).toLowerCase()));
+    marks.delete("");
+    return marks.size === 2 && [...marks].every((m) => /^([-+cdsh]|[cd]r|credit|debit)$/.test(m));
+  });
+  if (column < 0) return;
+  body.grid.input.note(
+    `column ${columnName(body, column)} seems to mark debits and credits, and was not used. ` +
+      "Only the sign that is written with an amount counts.",
+  );
 }

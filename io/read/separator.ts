@@ -70,13 +70,14 @@ export function chooseSeparator(
     return { separator: MARKS.find(({ delimiter }) => sample.includes(delimiter)) ?? COMMAS };
   }
   if (whole === best) {
-    // "2,05" and "EUR 5" are hardly two cells, but "2,5" may be.
-    const telling = /\d[, ]0\d/.test(sample) ||
+    // "2,05", "$1,200" and "EUR 5" are hardly two cells, but "2,5" may be.
+    const telling = /\d[, ]0\d|^\p{Sc}/mu.test(sample) ||
       (separator.runs !== undefined && /[^\d\s.,] +\d|\d +(?!-?\d)\S/.test(sample));
     const settled = decimal === "," || (decimal === "." && column === undefined);
     return telling || settled ? { separator: ONE_COLUMN } : { separator, couldBeOneColumn: true };
   }
-  if (separator === COMMAS && fits.get(SPACES) === best && !/(?<!\d),|,(?!\d)/.test(sample)) {
+  const spacesFit = fits.get(SPACES) === best || (layout === "list" && fits.get(SPACES)! > 0);
+  if (separator === COMMAS && spacesFit && commasInNumbers(sample)) {
     if (decimal === ",") return { separator: SPACES };
     if (decimal === undefined) {
       throw new InputError(
@@ -86,6 +87,11 @@ export function chooseSeparator(
     }
   }
   return { separator };
+}
+
+/** Whether every word with a comma in it is a number, as in "tea 3,20". */
+function commasInNumbers(sample: string): boolean {
+  return sample.split(/\s+/).every((word) => !word.includes(",") || parseWritten(word));
 }
 
 /** About one point for each line that yields a number, and one for a header that fits them. */

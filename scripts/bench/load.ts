@@ -11,8 +11,10 @@ export interface LoadFigures {
   /** The size, as a multiple of the founding workload. */
   scale: number;
   fileBytes: number;
-  /** Reading the file and splitting it into strings, which are dropped row by row or all kept. */
+  /** Reading the file and splitting it into rows of strings with papaparse. */
   papaparseMs: number;
+  /** The same with each row dropped at once, which spares papaparse the garbage collector. */
+  papaparseDroppingMs: number;
   /** Reading the file into exact integers with `readTable`. */
   sumsiftMs: number;
   /** The peak resident memory of the process that ran `readTable`. */
@@ -25,18 +27,24 @@ const LOADERS: Record<string, (path: string) => Promise<unknown>> = {
   sumsift: (path) => readTable(path, { layout: "rows" }),
 };
 
-/** Measures at each of `scales`. papaparse is credited with the faster of its two ways. */
+/** Measures at each of `scales`. The loaders take turns, so that they share any noise. */
 export async function measureLoad(scales: number[] = [1, 10], runs = 3): Promise<LoadFigures[]> {
   const figures: LoadFigures[] = [];
   for (const scale of scales) {
     const path = await Deno.makeTempFile({ suffix: ".csv" });
     try {
       await writeWorkload(path, scale);
-      const best = { papaparseMs: Infinity, sumsiftMs: Infinity, peakBytes: 0 };
+      const best = {
+        papaparseMs: Infinity,
+        papaparseDroppingMs: Infinity,
+        sumsiftMs: Infinity,
+        peakBytes: 0,
+      };
       for (let run = 0; run < runs; run++) {
         const [kept, dropped] = [await timed("kept", path), await timed("dropped", path)];
         const { ms, peakBytes } = await timed("sumsift", path);
-        best.papaparseMs = Math.min(best.papaparseMs, kept.ms, dropped.ms);
+        best.papaparseMs = Math.min(best.papaparseMs, kept.ms);
+        best.papaparseDroppingMs = Math.min(best.papaparseDroppingMs, dropped.ms);
         best.sumsiftMs = Math.min(best.sumsiftMs, ms);
         best.peakBytes = Math.max(best.peakBytes, peakBytes);
       }
@@ -50,9 +58,10 @@ export async function measureLoad(scales: number[] = [1, 10], runs = 3): Promise
 
 /** The sparse workload, whose values have the most digits. */
 async function writeWorkload(path: string, scale: number): Promise<void> {
-  for (let part = 0; part < scale; part++) {
-    const lines = Array.from({ length: ROWS }, (_, r) => {
-      const first = WIDTH * (part * ROWS + r);
+  // In small parts, because a child's peak of memory starts from that of its parent.
+  for (let row = 0; row < scale * ROWS; row += 257) {
+    const lines = Array.from({ length: Math.min(257, scale * ROWS - row) }, (_, r) => {
+      const first = WIDTH * (row + r);
       return Array.from({ length: WIDTH }, (_, b) => draw(1, first + b) % 2_000_001 - 1_000_000);
     });
     await Deno.writeTextFile(path, `${lines.join("\n")}\n`, { append: true });
@@ -85,9 +94,11 @@ if (import.meta.main && Deno.args.length === 2) {
   console.table((await measureLoad()).map((at) => ({
     rows: at.scale * ROWS,
     file: formatBytes(at.fileBytes),
-    "papaparse ms": Math.round(at.papaparseMs),
     "readTable ms": Math.round(at.sumsiftMs),
+    "papaparse ms": Math.round(at.papaparseMs),
     ratio: Number((at.sumsiftMs / at.papaparseMs).toFixed(2)),
+    "dropping rows ms": Math.round(at.papaparseDroppingMs),
+    "ratio to that": Number((at.sumsiftMs / at.papaparseDroppingMs).toFixed(2)),
     "peak memory": formatBytes(at.peakBytes),
   })));
 }

@@ -37,6 +37,8 @@ Deno.test("a comma that may be a separator or a decimal mark is asked about", as
   await assertReads("1,5\n2,25\n", "1.5 2.25", { decimal: "," });
   await assertReads("1,5\n2,25\n", "5 25", { column: "2" });
   await assertRefused(read("tea 1,5\njam 2,25\n"), /--decimal/);
+  await assertRefused(read("flat rent 200,50\ntea 3,20\n"), /--decimal/);
+  await assertReads("$1,234.50\n$2,300.00\n", "1234.5 2300");
   await assertReads("tea 1,5\njam 2,25\n", "1.5 2.25", { decimal: "," });
 });
 
@@ -140,6 +142,10 @@ Deno.test("a last row called a total is left out if it is one, and flagged if no
   const other = await read("id,amount\nA,1\nSubtotal,1\nTotal Energies,60\n");
   assert.equal(other.text, "1 1 60");
   assert.match(other.notes, /kept lines 3, 4/);
+});
+
+Deno.test("a column of debit and credit marks is pointed out", async () => {
+  assert.match((await read("amount,side\n100,CR\n50,DR\n")).notes, /"side".*debits and credits/);
 });
 
 Deno.test("files without numbers, and files of other kinds, are refused by name", async () => {
