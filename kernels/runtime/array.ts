@@ -1,0 +1,109 @@
+import { formatBytes } from "./bytes.ts";
+import type { Device } from "./device.ts";
+import { type Bundle, DISPLAY, displayTable, formatCount, SHOWN_ROWS } from "./display.ts";
+import { bytesOf, type Element, elementOf, type HostArray } from "./element.ts";
+import { DisposedError, InputError } from "./errors.ts";
+import type { Allocator, Block } from "./pool.ts";
+import { readBack } from "./read_back.ts";
+import { releaseWith } from "./reclaim.ts";
+
+/** An array in device memory. It is freed on disposal, or some time after it is unreachable. */
+export interface DeviceArray<T extends Element = Element> extends Disposable {
+  /** The type of its items. */
+  readonly type: T;
+  /** The number of its items. */
+  readonly length: number;
+  /** Copies the items from `start` up to `end`, by default all, to the host: one read-back. */
+  read(start?: number, end?: number): Promise<HostArray<T>>;
+  /** Overwrites items from `start`, by default 0, after the kernels queued so far. */
+  write(data: HostArray<T>, start?: number): void;
+}
+
+function giver(allocator: Allocator, block: Block): () => void {
+  return () => allocator.give(block);
+}
+
+/** A {@link DeviceArray} as the library sees it from inside. */
+export class Storage<T extends Element = Element> implements DeviceArray<T> {
+  /** The first pass that these contents depend on and that may have been cut short. */
+  doubt?: { serial: number; kernel: string };
+  #block?: Block;
+  readonly #release: () => void;
+
+  constructor(readonly device: Device, readonly type: T, readonly length: number, block: Block) {
+    this.#block = block;
+    this.#release = releaseWith(this, giver(device.allocator, block));
+  }
+
+  /** The inside of an array that a user passed in as `what`, with one of the `types`. */
+  static of<T extends Element>(array: unknown, what: string, types: readonly T[]): Storage<T> {
+    if (!(array instanceof Storage)) {
+      throw new InputError(`${what} must be a DeviceArray. Make one with gpu.upload(typedArray).`);
+    }
+    if (!types.includes(array.type)) {
+      throw new InputError(`${what} must hold ${types.join(" or ")}, but holds ${array.type}.`);
+    }
+    array.assertUsable();
+    return array;
+  }
+
+  assertUsable(): void {
+    if (!this.#block) {
+      throw new DisposedError(
+        `This array of ${this.length} ${this.type} was disposed of. ` +
+          "Await the work on it before its `using` block ends.",
+      );
+    }
+    this.device.link.assertSound();
+  }
+
+  get block(): Block {
+    this.assertUsable();
+    return this.#block!;
+  }
+
+  async read(start: number = 0, end: number = this.length): Promise<HostArray<T>> {
+    this.#assertRange("read", start, end);
+    const [data] = await readBack({ array: this, start, end });
+    return data as HostArray<T>;
+  }
+
+  write(data: HostArray<T>, start: number = 0): void {
+    if (elementOf(data) !== this.type) {
+      throw new InputError(`Cannot write ${elementOf(data)} to an array of ${this.type}.`);
+    }
+    this.#assertRange("write", start, start + data.length);
+    const { buffer } = this.block;
+    if (data.length === 0) return;
+    this.device.link.write(buffer, start * bytesOf(this.type), data);
+    this.device.common.counters.uploads++;
+    this.device.common.counters.uploadedBytes += data.byteLength;
+    if (data.length === this.length) this.doubt = undefined;
+  }
+
+  #assertRange(action: string, start: number, end: number): void {
+    const whole = Number.isInteger(start) && Number.isInteger(end);
+    if (whole && 0 <= start && start <= end && end <= this.length) return;
+    throw new InputError(`Cannot ${action} items ${start} to ${end} of ${this.length}.`);
+  }
+
+  [Symbol.dispose](): void {
+    this.#block = undefined;
+    this.#release();
+  }
+
+  toString(): string {
+    const size = formatBytes(this.length * bytesOf(this.type));
+    return `DeviceArray of ${formatCount(this.length)} ${this.type} (${size})`;
+  }
+
+  [Symbol.for("Deno.customInspect")](): string {
+    return String(this);
+  }
+
+  async [DISPLAY](): Promise<Bundle> {
+    const first = await this.read(0, Math.min(this.length, SHOWN_ROWS));
+    const rows = [...first].map((value, index) => ({ index, value }));
+    return displayTable(String(this), rows, this.length);
+  }
+}

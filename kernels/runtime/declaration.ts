@@ -1,0 +1,181 @@
+// One declaration gives a kernel's argument types, their zod check and their WGSL bindings.
+import { z } from "zod";
+import { type DeviceArray, Storage } from "./array.ts";
+import { check } from "./check.ts";
+import { type Element, ELEMENTS, type Scalar, SCALARS, wgslType } from "./element.ts";
+import { InputError } from "./errors.ts";
+import type { Arguments } from "./launch.ts";
+import { PARAMETER_WORDS } from "./link.ts";
+import { type Authored, HEADER_WORDS, parameterTypes, type Shader } from "./shader.ts";
+
+/** Named columns and the type of each. */
+export type Fields = Record<string, Scalar>;
+
+/** The columns of a record type. A lone scalar is the one column `value`. */
+export type FieldsOf<R extends Scalar | Fields> = R extends Scalar ? { value: R } : R;
+
+/** A device array for each of the `Fields`. */
+export type Columns<F extends Fields> = { readonly [K in keyof F]: DeviceArray<F[K]> };
+
+/** The type of an array argument: its items, atomic items, or the records of a ragged array. */
+export type ArrayType = Element | "atomic<u32>" | "atomic<i32>" | { ragged: Scalar | Fields };
+
+/** What every kind of kernel declares. */
+export interface Declaration {
+  /** Its name in errors and timings. */
+  name?: string;
+  /** Arrays that it reads. An array `x` also gives the body `x_length`. */
+  inputs?: Record<string, Exclude<ArrayType, `atomic${string}`>>;
+  /** Numbers that may change from run to run. */
+  params?: Fields;
+  /** WGSL functions, constants and types for the body. */
+  helpers?: string;
+  /** WGSL statements, run once in each thread. */
+  body: string;
+}
+
+/** The argument for an array of type `T`. */
+export type ArgumentOf<T> = T extends Element ? DeviceArray<T>
+  : T extends `atomic<${infer S extends Scalar}>` ? DeviceArray<S>
+  : T extends { ragged: infer R extends Scalar | Fields }
+    ? { readonly offsets: DeviceArray<"u32">; readonly columns: Columns<FieldsOf<R>> }
+  : never;
+
+/** The arguments that the declaration `D` asks for. */
+export type ArgumentsOf<D> =
+  & (D extends { inputs: infer A } ? { [K in keyof A]: ArgumentOf<A[K]> } : unknown)
+  & (D extends { outputs: infer A } ? { [K in keyof A]: ArgumentOf<A[K]> } : unknown)
+  & (D extends { params: infer P } ? { [K in keyof P]: number } : unknown);
+
+const TAKEN = /^(i|item|rank|threads|emit|main|Record|LANES|sumsift.*)$/;
+
+/** A name that is safe to write into WGSL. */
+export const nameSchema: z.ZodType<string, string> = z.string()
+  .regex(/^[A-Za-z]\w*$/, "a name must be a letter, then letters, digits or _")
+  .refine((name) => !TAKEN.test(name), "this name is taken; choose another");
+
+/** An object whose keys are such names. */
+export function namedSchema<T>(value: z.ZodType<T>): z.ZodType<Record<string, T>> {
+  return z.record(nameSchema, value, {
+    error: (issue) => issue.code === "invalid_key" ? issue.issues[0].message : undefined,
+  });
+}
+
+export const scalarSchemas: Record<Scalar, z.ZodType<number>> = {
+  u32: z.uint32(),
+  i32: z.int32(),
+  f32: z.custom<number>((value) => typeof value === "number", "expected a number"),
+};
+
+export const recordSchema: z.ZodType<Scalar | Fields> = z.union([
+  z.enum(SCALARS),
+  namedSchema(z.enum(SCALARS)).refine((fields) => Object.keys(fields).length > 0),
+], 'expected "u32", "i32", "f32", or named fields of those types');
+
+/** The schema of the `inputs` or `outputs` of a declaration. */
+export function arraysSchema(...more: string[]): z.ZodType {
+  const types = [...ELEMENTS, ...more];
+  const type = z.union(
+    [z.enum(types), z.strictObject({ ragged: recordSchema })],
+    `expected one of ${types.join(", ")}, or { ragged: type }`,
+  );
+  return namedSchema(type).optional();
+}
+
+export function fieldsOf(record: Scalar | Fields): Fields {
+  return typeof record === "string" ? { value: record } : record;
+}
+
+/** A checked declaration, as parts of a shader and a way to check arguments. */
+export interface Signature {
+  shader: Pick<Shader, "name" | "inputs" | "outputs" | "params">;
+  helpers: Authored;
+  body: Authored;
+  /** Checks arguments, and flattens ragged ones into their arrays. */
+  bind(args: unknown): Arguments;
+}
+
+/** The arrays that one argument stands for: WGSL name, declared type, and path in the argument. */
+function leavesOf(name: string, type: ArrayType): [string, string, string[]][] {
+  if (typeof type === "string") return [[name, type, [name]]];
+  const columns = Object.entries(fieldsOf(type.ragged));
+  return [
+    [`${name}_offsets`, "u32", [name, "offsets"]],
+    ...columns.map(([column, scalar]): [string, string, string[]] => [
+      `${name}_${column}`,
+      scalar,
+      [name, "columns", column],
+    ]),
+  ];
+}
+
+/** Checks a declaration of the given `kind`, which has the keys of `more` beside the usual. */
+export function declare(
+  kind: string,
+  declaration: Declaration & { outputs?: Record<string, ArrayType> },
+  more: z.ZodRawShape,
+): Signature {
+  const schema = z.strictObject({
+    name: z.string().optional(),
+    inputs: arraysSchema(),
+    params: namedSchema(z.enum(SCALARS)).optional(),
+    helpers: z.string().optional(),
+    body: z.string(),
+    ...more,
+  });
+  check(schema, declaration, `${kind} declaration`);
+  const { name = kind, inputs = {}, outputs = {}, params = {}, helpers = "", body } = declaration;
+  const names = [inputs, outputs, params].flatMap(Object.keys);
+  const twice = names.find((key, k) => names.indexOf(key) !== k);
+  if (twice) throw new InputError(`${name} declares "${twice}" twice. Rename one of them.`);
+
+  const arrays = Object.entries({ ...inputs, ...outputs });
+  const ragged = arrays.filter(([, type]) => typeof type !== "string").map(([key]) => key);
+  const leaves = arrays.flatMap(([key, type]) => leavesOf(key, type));
+  const bindings = (group: object): Record<string, string> =>
+    Object.fromEntries(
+      leaves.filter(([, , [key]]) => Object.hasOwn(group, key))
+        .map(([key, type]) => [key, type.startsWith("atomic") ? type : wgslType(type as Element)]),
+    );
+  const shader = {
+    name,
+    inputs: bindings(inputs),
+    outputs: bindings(outputs),
+    params: { ...params, ...Object.fromEntries(ragged.map((key) => [`${key}_length`, "u32"])) },
+  } as Signature["shader"];
+  assertFewParameters(shader);
+
+  const argumentsSchema = z.strictObject(Object.fromEntries([
+    ...arrays.map(([key]) => [key, z.custom((value) => value !== undefined, "is missing")]),
+    ...Object.entries(params).map(([key, type]) => [key, scalarSchemas[type]]),
+  ]));
+  return {
+    shader,
+    helpers: { part: "helpers", text: helpers },
+    body: { part: "body", text: body },
+    bind(args: unknown): Arguments {
+      const bound = check(argumentsSchema, args, `arguments of ${name}`) as Arguments;
+      for (const [key, type, path] of leaves) {
+        const array = path.reduce((value, step) => Object(value)[step], args);
+        const element = type.replace(/atomic<(.*)>/, "$1") as Element;
+        bound[key] = Storage.of(array, `${name}: "${path.join(".")}"`, [element]);
+      }
+      for (const key of ragged) {
+        bound[`${key}_length`] = (bound[`${key}_offsets`] as Storage).length - 1;
+      }
+      return bound;
+    },
+  };
+}
+
+/** Half of the parameter words are left for what the library adds around a user's code. */
+const USER_WORDS = (PARAMETER_WORDS - HEADER_WORDS.length) >> 1;
+
+export function assertFewParameters(shader: Signature["shader"]): void {
+  const count = parameterTypes(shader as Shader).length;
+  if (count <= USER_WORDS) return;
+  throw new InputError(
+    `${shader.name} has ${count} arrays and parameters; the limit is ${USER_WORDS}. ` +
+      "Pass some of the parameters in an array.",
+  );
+}

@@ -1,0 +1,145 @@
+import { z } from "zod";
+import type { AdapterInfo } from "./adapter.ts";
+import { Storage } from "./array.ts";
+import { formatBytes } from "./bytes.ts";
+import { check } from "./check.ts";
+import { displayTable, withDisplay } from "./display.ts";
+import { bytesOf, type Element, type ElementOf, elementOf, ELEMENTS } from "./element.ts";
+import type { HostArray } from "./element.ts";
+import { DisposedError, InputError, OutOfMemoryError } from "./errors.ts";
+import type { Gpu, Memory, Traffic } from "./gpu.ts";
+import type { Link } from "./link.ts";
+import { type Allocator, Pool, Share } from "./pool.ts";
+import { releaseWith } from "./reclaim.ts";
+import type { Timing } from "./timing.ts";
+
+/** What a device has in common with the shares that are made of it. */
+interface Common {
+  readonly link: Link;
+  readonly pool: Pool;
+  readonly info: AdapterInfo;
+  readonly counters: Record<Exclude<keyof Traffic, "allocations">, number>;
+  closed: boolean;
+}
+
+const shapeSchema = z.object({ type: z.enum(ELEMENTS), length: z.int().min(0) });
+
+function closer(common: Common, ownsLink: boolean): () => void {
+  return () => {
+    common.closed = true;
+    common.pool.close();
+    if (ownsLink) common.link.device.destroy();
+  };
+}
+
+/** A {@link Gpu} as the library sees it from inside. */
+export class Device implements Gpu {
+  #close = (): void => {};
+
+  /** A share keeps its `parent` reachable, since an unreachable device is closed. */
+  private constructor(
+    readonly common: Common,
+    readonly allocator: Allocator,
+    readonly parent?: Device,
+  ) {}
+
+  static #open(link: Link, pool: Pool, bindingLimit: number, ownsLink: boolean): Device {
+    const bindingBytes = Math.floor(Math.min(bindingLimit, link.info.bindingBytes) / 16) * 16;
+    const counters = { uploads: 0, uploadedBytes: 0, readBacks: 0, readBytes: 0 };
+    const common = { link, pool, info: { ...link.info, bindingBytes }, counters, closed: false };
+    const device = new Device(common, pool);
+    device.#close = releaseWith(device, closer(common, ownsLink));
+    return device;
+  }
+
+  /** A user's device, which closes its link with itself. */
+  static owning(link: Link, limits: { memoryLimit: number; bindingLimit?: number }): Device {
+    const pool = new Pool(link, limits.memoryLimit, true);
+    return Device.#open(link, pool, limits.bindingLimit ?? Infinity, true);
+  }
+
+  /** One job's device, which leaves the link open. */
+  static borrowing(link: Link, memoryLimit: number): Device {
+    return Device.#open(link, new Pool(link, memoryLimit, false), Infinity, false);
+  }
+
+  /** The inside of a GPU that a user passed in. */
+  static of(gpu: Gpu): Device {
+    if (!(gpu instanceof Device)) throw new InputError("Expected a GPU from `await openGpu()`.");
+    return gpu;
+  }
+
+  /** The same device, seen through a limit and a ledger for one job. */
+  share(limit: number = Infinity): Device {
+    return new Device(this.common, new Share(this.allocator, limit), this);
+  }
+
+  /** The link, if it can still be used. */
+  get link(): Link {
+    if (this.common.closed) {
+      throw new DisposedError("This GPU was disposed of. Keep it open while its arrays are used.");
+    }
+    this.common.link.assertSound();
+    return this.common.link;
+  }
+
+  get info(): AdapterInfo {
+    return this.common.info;
+  }
+
+  get memory(): Memory {
+    const { live, pooled, peak } = this.allocator;
+    const shown = { live: formatBytes(live), pooled: formatBytes(pooled), peak: formatBytes(peak) };
+    return withDisplay({ live, pooled, peak }, () => displayTable("Device memory", [shown]));
+  }
+
+  get traffic(): Traffic {
+    return { ...this.common.counters, allocations: this.common.pool.allocations };
+  }
+
+  /** An array whose contents are stale: for kernels that write every item. */
+  scratch<T extends Element>(type: T, length: number): Storage<T> {
+    const bytes = length * bytesOf(type);
+    this.link.assertSound();
+    if (bytes > this.info.bindingBytes) {
+      throw new OutOfMemoryError(
+        `An array of ${formatBytes(bytes)} is past this device's binding limit of ` +
+          `${formatBytes(this.info.bindingBytes)}. Split it, or leave it on the host and use ` +
+          "`inChunks`, which compacts, scans, reduces and emits piece by piece.",
+      );
+    }
+    // Whole vec4s, so that kernels may load four words at a time up to the very end.
+    const block = this.allocator.take(Math.max(16, Math.ceil(bytes / 16) * 16), false);
+    return new Storage(this, type, length, block);
+  }
+
+  zeros<T extends Element>(type: T, length: number): Storage<T> {
+    check(shapeSchema, { type, length }, "array");
+    const array = this.scratch(type, length);
+    this.link.encoder.clearBuffer(array.block.buffer);
+    return array;
+  }
+
+  upload<A extends HostArray>(data: A): Storage<ElementOf<A>> {
+    const array = this.scratch(elementOf(data), data.length);
+    array.write(data);
+    return array as Storage<ElementOf<A>>;
+  }
+
+  async time<T>(job: () => T | Promise<T>): Promise<Timing<T>> {
+    const { link } = this;
+    return await link.timer.time(job, () => link.flush());
+  }
+
+  trim(): void {
+    this.common.pool.trim();
+  }
+
+  [Symbol.dispose](): void {
+    this.#close();
+  }
+
+  [Symbol.for("Deno.customInspect")](): string {
+    return `Gpu { ${this.info.name}, ${formatBytes(this.allocator.live)} live }`;
+  }
+}

@@ -1,0 +1,58 @@
+import { InputError } from "./errors.ts";
+
+/** The types of one word. */
+export type Scalar = "u32" | "i32" | "f32";
+
+/** The types of an array's items. A kernel sees a 64-bit one as `vec2u`, low word first. */
+export type Element = Scalar | "u64" | "i64";
+
+/** The typed array that holds items of type `T` on the host. */
+export type HostArray<T extends Element = Element> = {
+  u32: Uint32Array;
+  i32: Int32Array;
+  f32: Float32Array;
+  u64: BigUint64Array;
+  i64: BigInt64Array;
+}[T];
+
+/** The item type of the typed array `A`. */
+export type ElementOf<A> = A extends Uint32Array ? "u32"
+  : A extends Int32Array ? "i32"
+  : A extends Float32Array ? "f32"
+  : A extends BigUint64Array ? "u64"
+  : "i64";
+
+export const SCALARS: readonly ["u32", "i32", "f32"] = ["u32", "i32", "f32"];
+
+const HOST_ARRAYS = {
+  u32: Uint32Array,
+  i32: Int32Array,
+  f32: Float32Array,
+  u64: BigUint64Array,
+  i64: BigInt64Array,
+};
+
+export const ELEMENTS = Object.keys(HOST_ARRAYS) as Element[];
+
+export function bytesOf(type: Element): number {
+  return HOST_ARRAYS[type].BYTES_PER_ELEMENT;
+}
+
+export function wgslType(type: Element): string {
+  return bytesOf(type) === 8 ? "vec2u" : type;
+}
+
+/** A typed array of `type`: a view of a buffer, or so many zeros. */
+export function hostArray<T extends Element>(type: T, of: ArrayBuffer | number): HostArray<T> {
+  return new HOST_ARRAYS[type](of as ArrayBuffer) as HostArray<T>;
+}
+
+/** The item type of a typed array. Anything else is refused. */
+export function elementOf(data: unknown): Element {
+  const type = ELEMENTS.find((type) => data instanceof HOST_ARRAYS[type]);
+  if (type) return type;
+  const kinds = Object.values(HOST_ARRAYS).map(({ name }) => name).join(", ");
+  throw new InputError(
+    `The GPU cannot hold a ${data?.constructor?.name ?? data}. Convert it to one of ${kinds}.`,
+  );
+}

@@ -1,0 +1,62 @@
+import { z } from "zod";
+import { check } from "./check.ts";
+import type { ArgumentsOf, ArrayType, Declaration } from "./declaration.ts";
+import { arraysSchema, declare } from "./declaration.ts";
+import { Device } from "./device.ts";
+import type { Gpu } from "./gpu.ts";
+import { compiled, launchThreads } from "./launch.ts";
+import { eachThread } from "./shader.ts";
+
+/** The declaration of a kernel whose outputs are allocated by its caller. */
+export interface KernelDeclaration extends Declaration {
+  /** Arrays that it writes, and may read. */
+  outputs: Record<string, ArrayType>;
+}
+
+/** A kernel, ready to run on any GPU. */
+export interface Kernel<D> {
+  /**
+   * Queues the body for each `i` below `threads`. It costs no read-back and no allocation: the
+   * promise settles once the kernel is known to compile, and later work waits its turn.
+   */
+  run(gpu: Gpu, threads: number, args: ArgumentsOf<D>): Promise<void>;
+}
+
+export const threadsSchema: z.ZodType<number> = z.int().min(0).max(2 ** 32 - 256);
+
+/**
+ * Declares a kernel. The declaration gives the types of its arguments, their check at run time,
+ * and their WGSL bindings. The body sees each array and parameter by name, and its thread as `i`.
+ *
+ * @example
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { defineKernel, openGpu } from "@sumsift/core";
+ *
+ * const scale = defineKernel({
+ *   name: "scale",
+ *   inputs: { xs: "f32" },
+ *   outputs: { ys: "f32" },
+ *   params: { factor: "f32" },
+ *   body: "ys[i] = factor * xs[i];",
+ * });
+ * using gpu = await openGpu();
+ * using xs = gpu.upload(new Float32Array([1, 2]));
+ * using ys = gpu.zeros("f32", 2);
+ * await scale.run(gpu, 2, { xs, ys, factor: 1.5 });
+ * assert.deepEqual(await ys.read(), new Float32Array([1.5, 3]));
+ * ```
+ */
+export function defineKernel<const D extends KernelDeclaration>(declaration: D): Kernel<D> {
+  const outputs = arraysSchema("atomic<u32>", "atomic<i32>");
+  const signature = declare("kernel", declaration, { outputs });
+  const shader = eachThread(signature.shader, [signature.body], [signature.helpers]);
+  return {
+    async run(gpu: Gpu, threads: number, args: ArgumentsOf<D>): Promise<void> {
+      const device = Device.of(gpu);
+      check(threadsSchema, threads, `thread count for ${shader.name}`);
+      launchThreads(device, shader, threads, signature.bind(args));
+      await compiled(device, shader);
+    },
+  };
+}

@@ -1,0 +1,90 @@
+import type { Storage } from "./array.ts";
+import type { Device } from "./device.ts";
+import { bytesOf } from "./element.ts";
+import { InputError } from "./errors.ts";
+import { PARAMETER_WORDS } from "./link.ts";
+import { pipelineOf } from "./pipeline.ts";
+import { HEADER_WORDS, parameterTypes, type Shader } from "./shader.ts";
+
+const GROUPS_A_DIMENSION = 65535;
+
+/** The arrays and parameters of a launch, by name. Others are ignored. */
+export type Arguments = Record<string, Storage | number>;
+
+const words = new Uint32Array(PARAMETER_WORDS);
+const views = {
+  u32: words,
+  i32: new Int32Array(words.buffer),
+  f32: new Float32Array(words.buffer),
+};
+
+function assertBindable(device: Device, shader: Shader, args: Arguments, names: string[]): void {
+  for (const name of names) {
+    if ((args[name] as Storage).device.common !== device.common) {
+      throw new InputError(`${shader.name}: "${name}" is on another GPU. Upload it to this one.`);
+    }
+    const twin = names.find((other) => other !== name && args[other] === args[name]);
+    if (twin && name in shader.outputs) {
+      throw new InputError(
+        `${shader.name}: "${twin}" and "${name}" are the same array, and it is written. ` +
+          "Pass it once, as an output, which can be read too.",
+      );
+    }
+  }
+}
+
+/**
+ * Queues `groups` workgroups of a shader; nothing waits for them. If the shader is a user's,
+ * await {@link compiled} before trusting what it wrote.
+ */
+export function launch(device: Device, shader: Shader, groups: number, args: Arguments): void {
+  const { link } = device;
+  const itemTypes = { ...shader.inputs, ...shader.outputs };
+  const names = Object.keys(itemTypes);
+  const arrays = names.map((name) => args[name] as Storage);
+  assertBindable(device, shader, args, names);
+  const buffers = arrays.map(({ block, length, type }, k): GPUBufferBinding => {
+    const unit = itemTypes[names[k]].startsWith("vec4") ? 16 : 4;
+    const size = Math.ceil(length * bytesOf(type) / unit) * unit;
+    return { buffer: block.buffer, size: size || 16 };
+  });
+  if (groups === 0) return;
+
+  const { pipeline, layout, watchesLoops, sound, error } = pipelineOf(link, shader);
+  const authored = shader.code.some((piece) => typeof piece !== "string");
+  if (!sound && !authored) error.then((fault) => link.fault = fault ?? link.fault);
+  const serial = ++link.serial;
+  words.set([groups, serial, 3]);
+  parameterTypes(shader).forEach(([name, type], k) => {
+    views[type][HEADER_WORDS.length + k] = arrays[k]?.length ?? args[name];
+  });
+  if (watchesLoops) buffers.push({ buffer: link.status });
+
+  let doubt = watchesLoops ? { serial, kernel: shader.name } : undefined;
+  for (const array of arrays) {
+    if (array.doubt && (!doubt || array.doubt.serial < doubt.serial)) doubt = array.doubt;
+  }
+  for (const name in shader.outputs) (args[name] as Storage).doubt = doubt;
+
+  const rows = Math.ceil(groups / GROUPS_A_DIMENSION);
+  const grid: [number, number] = [Math.ceil(groups / rows), rows];
+  const pass = { name: shader.name, pipeline, layout, parameters: words, buffers, groups: grid };
+  link.record(pass, authored && !sound);
+}
+
+/** Queues a shader from `eachThread`. */
+export function launchThreads(
+  device: Device,
+  shader: Shader,
+  threads: number,
+  args: Arguments,
+): void {
+  launch(device, shader, Math.ceil(threads / shader.lanes), { ...args, threads });
+}
+
+/** Throws a `KernelError` if the shader does not compile. It costs no round trip. */
+export async function compiled(device: Device, shader: Shader): Promise<void> {
+  const error = await pipelineOf(device.link, shader).error;
+  device.link.assertSound();
+  if (error) throw error;
+}

@@ -1,0 +1,138 @@
+import type { AdapterInfo, Opened } from "./adapter.ts";
+import { DeviceLostError, KernelError, OutOfMemoryError, type SumsiftError } from "./errors.ts";
+import { PassTimer } from "./timing.ts";
+
+/** Passes in one submit. Each has its own slot of parameters. */
+const PASSES = 64;
+export const PARAMETER_WORDS = 64;
+const SLOT_BYTES = PARAMETER_WORDS * 4;
+
+/** One kernel launch. Binding 0 is its parameters; `buffers` follow. */
+export interface Pass {
+  name: string;
+  pipeline: GPUComputePipeline;
+  layout: GPUBindGroupLayout;
+  parameters: Uint32Array;
+  buffers: GPUBufferBinding[];
+  groups: [number, number];
+}
+
+/**
+ * The connection to one `GPUDevice`. It gathers commands into few submits, keeps them in order
+ * with host writes, and turns WebGPU's silent failures into errors at the next read.
+ */
+export class Link {
+  readonly device: GPUDevice;
+  readonly info: AdapterInfo;
+  readonly subgroupSize: number;
+  readonly timer: PassTimer;
+  /** One word: the serial number of the last pass that the software driver cut short. */
+  readonly status: GPUBuffer;
+  /** The serial number of the last pass. */
+  serial = 0;
+  /** Once set, no result of this device can be trusted. */
+  fault?: SumsiftError;
+
+  readonly #uniforms: GPUBuffer;
+  readonly #slots = new Uint32Array(PASSES * PARAMETER_WORDS);
+  #passes = 0;
+  #encoder?: GPUCommandEncoder;
+
+  constructor({ device, info, subgroupSize }: Opened) {
+    this.device = device;
+    this.info = info;
+    this.subgroupSize = subgroupSize;
+    this.timer = new PassTimer(device, PASSES);
+    const { COPY_DST, COPY_SRC, STORAGE, UNIFORM } = GPUBufferUsage;
+    this.#uniforms = device.createBuffer({ size: PASSES * SLOT_BYTES, usage: UNIFORM | COPY_DST });
+    this.status = device.createBuffer({ size: 4, usage: STORAGE | COPY_SRC });
+    const self = new WeakRef(this);
+    device.lost.then(({ message }) => self.deref()?.lose(message));
+  }
+
+  get encoder(): GPUCommandEncoder {
+    return this.#encoder ??= this.device.createCommandEncoder();
+  }
+
+  /** Throws if the device has failed. */
+  assertSound(): void {
+    if (this.fault) throw this.fault;
+  }
+
+  lose(why: string): SumsiftError {
+    return this.fault ??= new DeviceLostError(
+      `The GPU was lost (${why}), and its arrays with it. Open it again and repeat the work; ` +
+        "a lower memory limit helps where it ran out of memory.",
+    );
+  }
+
+  /** Runs WebGPU calls, and resolves to the first error that they raise. */
+  capture(calls: () => void): Promise<GPUError | undefined> {
+    const filters: GPUErrorFilter[] = ["validation", "out-of-memory", "internal"];
+    for (const filter of filters) this.device.pushErrorScope(filter);
+    let popped: Promise<GPUError | null>[];
+    try {
+      calls();
+    } finally {
+      popped = filters.map(() => this.device.popErrorScope());
+    }
+    return Promise.all(popped).then((errors) => errors.find((error) => error) ?? undefined);
+  }
+
+  /** Runs WebGPU calls that must not fail. If they do, every later read throws. */
+  guard(calls: () => void): void {
+    this.capture(calls).then((error) => {
+      if (!error) return;
+      if (/device.* (lost|invalid)/i.test(error.message)) return void this.lose(error.message);
+      this.fault ??= error instanceof GPUOutOfMemoryError
+        ? new OutOfMemoryError("The driver ran out of memory. Reopen with a lower memoryLimit.")
+        : new KernelError(`WebGPU refused a command, so reopen the GPU: ${error.message}`);
+    });
+  }
+
+  /** Records a pass. With `alone`, its pipeline may be invalid, and then only this pass is lost. */
+  record(pass: Pass, alone: boolean): void {
+    if (alone || this.#passes === PASSES) this.flush();
+    const slot = this.#passes++;
+    this.#slots.set(pass.parameters, slot * PARAMETER_WORDS);
+    const parameters = { buffer: this.#uniforms, offset: slot * SLOT_BYTES, size: SLOT_BYTES };
+    const encode = (): void => {
+      const entries = [parameters, ...pass.buffers].map((resource, binding) => ({
+        binding,
+        resource,
+      }));
+      const encoder = this.encoder.beginComputePass(this.timer.stamp(pass.name));
+      encoder.setPipeline(pass.pipeline);
+      encoder.setBindGroup(0, this.device.createBindGroup({ layout: pass.layout, entries }));
+      encoder.dispatchWorkgroups(...pass.groups);
+      encoder.end();
+      if (alone) this.#submit();
+    };
+    if (alone) this.capture(encode);
+    else this.guard(encode);
+  }
+
+  /** Writes host data after every command so far. */
+  write(buffer: GPUBuffer, offset: number, data: ArrayBufferView): void {
+    this.flush();
+    this.guard(() => {
+      this.device.queue.writeBuffer(buffer, offset, data as BufferSource);
+      this.device.queue.submit([]);
+    });
+  }
+
+  /** Hands the recorded commands to the device, without waiting for them. */
+  flush(): void {
+    if (this.#encoder) this.guard(() => this.#submit());
+  }
+
+  #submit(): void {
+    const { encoder } = this;
+    const used = this.#slots.subarray(0, this.#passes * PARAMETER_WORDS);
+    this.#encoder = undefined;
+    this.#passes = 0;
+    this.timer.resolve(encoder);
+    if (used.length > 0) this.device.queue.writeBuffer(this.#uniforms, 0, used);
+    this.device.queue.submit([encoder.finish()]);
+  }
+}

@@ -1,0 +1,96 @@
+import { KernelError } from "./errors.ts";
+import type { Link } from "./link.ts";
+import { type Authored, generate, hasAuthoredLoop, type Shader } from "./shader.ts";
+
+const KEPT_PIPELINES = 256;
+
+/** A compiled shader. */
+export interface Pipeline {
+  pipeline: GPUComputePipeline;
+  layout: GPUBindGroupLayout;
+  /** Whether it binds the link's status word last, to report a loop that was cut short. */
+  watchesLoops: boolean;
+  /** False until it is known to have compiled. */
+  sound: boolean;
+  /** Resolves to the reason why it did not compile, if it did not. */
+  error: Promise<KernelError | undefined>;
+}
+
+const caches = new WeakMap<
+  Link,
+  { known: WeakMap<Shader, Pipeline>; all: Map<string, Pipeline> }
+>();
+
+function textOf(piece: string | Authored): string {
+  return typeof piece === "string" ? piece : piece.text;
+}
+
+/** Rewrites a compiler report, which counts lines of generated code, in the author's own terms. */
+function explain(name: string, pieces: (string | Authored)[], report: string): KernelError {
+  const places = pieces.flatMap((piece) =>
+    textOf(piece).split("\n").map((text, k) =>
+      typeof piece === "string" ? undefined : { part: piece.part, line: k + 1, text }
+    )
+  );
+  const lines = report.split("\n").map((line) => line.trim());
+  // The report quotes lines behind their numbers, and underlines the narrowest span last.
+  const quoted = lines.flatMap((line, k) => {
+    const number = /^(\d+) │/.exec(line)?.[1];
+    return number && /\^/.test(lines[k + 1] ?? "") ? [Number(number)] : [];
+  });
+  const last = quoted.at(-1) ?? Number(/:(\d+):\d+/.exec(report)?.[1]);
+  // A missing semicolon or bracket shows only at the first token after the author's code.
+  const place = quoted.map((line) => places[line - 1]).findLast((place) => place) ??
+    places[last - 1] ?? places[last - 2];
+  const reasons = lines
+    .filter((line) => line && !/^(\d+ )?[│┌·]/.test(line))
+    .map((line) => line.replace(/^(Shader .*error:|=)\s*/, ""))
+    .filter((line) => line && !/^(Function|Expression|Entry point) .* is invalid$/.test(line));
+  const where = place
+    ? `line ${place.line} of its ${place.part}:\n  ${place.text.trim()}\n`
+    : "its declaration (are its names free, and its brackets paired?):\n";
+  return new KernelError(`Kernel "${name}" does not compile, at ${where}${reasons.join("\n")}`);
+}
+
+function compile(link: Link, shader: Shader): Pipeline {
+  const { device } = link;
+  const watchesLoops = link.info.software && hasAuthoredLoop(shader);
+  const pieces = generate(shader, watchesLoops);
+  const types: GPUBufferBindingType[] = [
+    "uniform",
+    ...Object.keys(shader.inputs).map(() => "read-only-storage" as const),
+    ...Object.keys(shader.outputs).map(() => "storage" as const),
+    ...watchesLoops ? ["storage" as const] : [],
+  ];
+  const compiled = { watchesLoops, sound: false } as Pipeline;
+  compiled.error = link.capture(() => {
+    const module = device.createShaderModule({ code: pieces.map(textOf).join("\n") });
+    const visibility = GPUShaderStage.COMPUTE;
+    compiled.layout = device.createBindGroupLayout({
+      entries: types.map((type, binding) => ({ binding, visibility, buffer: { type } })),
+    });
+    compiled.pipeline = device.createComputePipeline({
+      layout: device.createPipelineLayout({ bindGroupLayouts: [compiled.layout] }),
+      compute: { module, entryPoint: "sumsift_entry" },
+    });
+  }).then((error) => {
+    compiled.sound = !error;
+    return error && explain(shader.name, pieces, error.message);
+  });
+  return compiled;
+}
+
+/** The pipeline of a shader. Equal shaders are compiled once. */
+export function pipelineOf(link: Link, shader: Shader): Pipeline {
+  if (!caches.has(link)) caches.set(link, { known: new WeakMap(), all: new Map() });
+  const { known, all } = caches.get(link)!;
+  if (!known.has(shader)) {
+    const key = JSON.stringify(shader);
+    const pipeline = all.get(key) ?? compile(link, shader);
+    all.delete(key);
+    all.set(key, pipeline);
+    if (all.size > KEPT_PIPELINES) all.delete(all.keys().next().value!);
+    known.set(shader, pipeline);
+  }
+  return known.get(shader)!;
+}

@@ -1,0 +1,191 @@
+import { formatBytes } from "./bytes.ts";
+import { OutOfMemoryError } from "./errors.ts";
+import type { Link } from "./link.ts";
+import { reclaim, reclaimBeforeGrowth, totals } from "./reclaim.ts";
+
+/** A free buffer serves a request that is at most this much smaller. */
+const REUSE_SLACK = 1.125;
+/** Free buffers may raise the total this far above the most that was ever in use. */
+const SPARE_SHARE = 0.125;
+const SPARE_BYTES = 2 ** 20;
+
+/** A device buffer: one for kernels, or a staging buffer that the host can map. */
+export interface Block {
+  readonly buffer: GPUBuffer;
+  readonly bytes: number;
+  readonly staging: boolean;
+}
+
+/** Hands out buffers within a limit, and keeps the ledger of them. */
+export abstract class Allocator {
+  /** Bytes in use. */
+  live = 0;
+  /** Bytes kept for reuse. */
+  pooled = 0;
+  /** The most bytes, live and pooled, that were ever held. */
+  peak = 0;
+
+  constructor(readonly limit: number) {}
+
+  /** The bytes that may still be taken. */
+  get room(): number {
+    return this.limit - this.live;
+  }
+
+  /** A buffer of `bytes` or a little more, but no more than `most`. Its contents are stale. */
+  abstract take(bytes: number, staging: boolean, most?: number): Block;
+  abstract give(block: Block): void;
+
+  protected assertRoom(bytes: number): void {
+    if (bytes <= this.limit - this.live) return;
+    throw new OutOfMemoryError(
+      `Cannot allocate ${formatBytes(bytes)}: ${formatBytes(this.live)} of the ` +
+        `${formatBytes(this.limit)} memory limit is in use. ` +
+        "Dispose of arrays, or raise memoryLimit (--memory).",
+    );
+  }
+}
+
+/** The buffers of one device. */
+export class Pool extends Allocator {
+  /** Buffers created so far. */
+  allocations = 0;
+  /** Each is called after every change to the ledger. */
+  readonly watchers = new Set<() => void>();
+  readonly #taken = new Set<Block>();
+  /** Least recently used first. */
+  readonly #free: Block[] = [];
+  #mostLive = 0;
+
+  /** With `reclaims`, users hold the arrays and may have dropped some without disposal. */
+  constructor(private readonly link: Link, limit: number, private readonly reclaims: boolean) {
+    super(limit);
+  }
+
+  take(bytes: number, staging: boolean, most: number = Infinity): Block {
+    if (this.reclaims && bytes > this.room && bytes <= this.limit) reclaim();
+    this.assertRoom(bytes);
+    let block = this.#reuse(bytes, staging, most);
+    if (!block && this.reclaims) reclaimBeforeGrowth(bytes);
+    block ??= this.#reuse(bytes, staging, most) ?? this.#create(bytes, staging);
+    this.#taken.add(block);
+    totals.live += block.bytes;
+    this.live += block.bytes;
+    this.#mostLive = Math.max(this.#mostLive, this.live);
+    this.#changed();
+    return block;
+  }
+
+  give(block: Block): void {
+    if (!this.#taken.delete(block)) return;
+    this.live -= block.bytes;
+    totals.live -= block.bytes;
+    this.pooled += block.bytes;
+    this.#free.push(block);
+    this.#changed();
+  }
+
+  /** Destroys the free buffers, and measures the peak afresh. */
+  trim(): void {
+    this.#evict(0);
+    this.peak = this.#mostLive = this.live;
+    this.#changed();
+  }
+
+  /** Destroys every buffer, in use or not. */
+  close(): void {
+    for (const block of this.#taken) this.give(block);
+    this.#evict(0);
+  }
+
+  #changed(): void {
+    this.peak = Math.max(this.peak, this.live + this.pooled);
+    for (const watcher of this.watchers) watcher();
+  }
+
+  #reuse(bytes: number, staging: boolean, most: number): Block | undefined {
+    let best: Block | undefined;
+    for (const block of this.#free) {
+      const ceiling = best?.bytes ?? Math.min(bytes * REUSE_SLACK, most);
+      if (block.staging === staging && block.bytes >= bytes && block.bytes <= ceiling) best = block;
+    }
+    if (!best) return undefined;
+    this.#free.splice(this.#free.indexOf(best), 1);
+    this.pooled -= best.bytes;
+    return best;
+  }
+
+  #evict(keep: number): void {
+    // A buffer may be destroyed once the commands that use it are submitted, but not before.
+    if (this.pooled > keep) this.link.flush();
+    while (this.pooled > keep) {
+      const { buffer, bytes } = this.#free.shift()!;
+      buffer.destroy();
+      this.pooled -= bytes;
+      totals.held -= bytes;
+    }
+  }
+
+  #create(bytes: number, staging: boolean): Block {
+    const needed = Math.max(this.#mostLive, this.live + bytes);
+    const total = Math.min(this.limit, needed * (1 + SPARE_SHARE) + SPARE_BYTES);
+    this.#evict(total - this.live - bytes);
+    let buffer = this.#tryCreate(bytes, staging);
+    if (!buffer) {
+      if (this.reclaims) reclaim();
+      this.#evict(0);
+      buffer = this.#tryCreate(bytes, staging);
+    }
+    if (!buffer) {
+      const smallest = this.#tryCreate(4, staging);
+      if (!smallest) throw this.link.lose("it refuses every allocation");
+      smallest.destroy();
+      throw new OutOfMemoryError(
+        `The device refused ${formatBytes(bytes)} with ${formatBytes(this.live)} in use. ` +
+          "Dispose of arrays, close other programs on the GPU, or set a memoryLimit (--memory).",
+      );
+    }
+    this.allocations++;
+    totals.held += bytes;
+    return { buffer, bytes, staging };
+  }
+
+  #tryCreate(size: number, staging: boolean): GPUBuffer | undefined {
+    const { COPY_DST, COPY_SRC, MAP_READ, STORAGE } = GPUBufferUsage;
+    const usage = COPY_DST | (staging ? MAP_READ : STORAGE | COPY_SRC);
+    let buffer: GPUBuffer | undefined;
+    this.link.capture(() => buffer = this.link.device.createBuffer({ size, usage }));
+    // The error scope answers too late for a synchronous upload, but Deno's `unmap` tells a failed
+    // buffer from an unmapped one at once. Were it to stop, using the buffer would fault the link.
+    try {
+      buffer!.unmap();
+    } catch (error) {
+      if (/invalid/.test(String(error))) return undefined;
+    }
+    return buffer;
+  }
+}
+
+/** One job's share of another allocator, with a limit and a ledger of its own. */
+export class Share extends Allocator {
+  constructor(private readonly parent: Allocator, limit: number) {
+    super(limit);
+  }
+
+  override get room(): number {
+    return Math.min(super.room, this.parent.room);
+  }
+
+  take(bytes: number, staging: boolean, most: number = Infinity): Block {
+    this.assertRoom(bytes);
+    const block = this.parent.take(bytes, staging, Math.min(most, super.room));
+    this.live += block.bytes;
+    this.peak = Math.max(this.peak, this.live);
+    return block;
+  }
+
+  give(block: Block): void {
+    this.live -= block.bytes;
+    this.parent.give(block);
+  }
+}

@@ -1,0 +1,97 @@
+import type { Storage } from "./array.ts";
+import type { Device } from "./device.ts";
+import { bytesOf, type HostArray, hostArray } from "./element.ts";
+import { KernelError } from "./errors.ts";
+import type { Block } from "./pool.ts";
+
+/** A read that is short of staging memory goes in pieces, but none smaller than this. */
+const LEAST_PIECE_BYTES = 256;
+
+/** The items of `array` from `start` up to `end`; by default all. */
+export interface Slice {
+  array: Storage;
+  start?: number;
+  end?: number;
+}
+
+interface Span {
+  buffer: GPUBuffer;
+  offset: number;
+  bytes: number;
+}
+
+/** Copies spans to the host in one round trip. The copies are queued before it first waits. */
+async function roundTrip(device: Device, spans: Span[]): Promise<ArrayBuffer[]> {
+  const { link, allocator, common } = device;
+  const blocks: Block[] = [];
+  try {
+    for (const { bytes } of spans) blocks.push(allocator.take(Math.ceil(bytes / 16) * 16, true));
+    spans.forEach(({ buffer, offset, bytes }, k) => {
+      link.encoder.copyBufferToBuffer(buffer, offset, blocks[k].buffer, 0, bytes);
+    });
+    link.flush();
+    const maps = await Promise.allSettled(
+      blocks.map(async ({ buffer }) => await buffer.mapAsync(GPUMapMode.READ)),
+    );
+    device.link.assertSound();
+    const failed = maps.find((map) => map.status === "rejected");
+    if (failed) throw link.lose(String(failed.reason));
+    common.counters.readBacks++;
+    return blocks.map(({ buffer }, k) => {
+      // Deno has already copied the range, so taking its memory over saves a second copy.
+      const data = buffer.getMappedRange(0, spans[k].bytes).transfer();
+      buffer.unmap();
+      return data;
+    });
+  } finally {
+    for (const block of blocks) allocator.give(block);
+  }
+}
+
+async function inPieces(device: Device, span: Span, array?: Storage): Promise<ArrayBuffer> {
+  const whole = new Uint8Array(span.bytes);
+  for (let done = 0; done < span.bytes;) {
+    array?.assertUsable();
+    const room = Math.max(Math.floor(device.allocator.room / 16) * 16, LEAST_PIECE_BYTES);
+    const bytes = Math.min(room, span.bytes - done);
+    const [piece] = await roundTrip(device, [{ ...span, offset: span.offset + done, bytes }]);
+    whole.set(new Uint8Array(piece), done);
+    done += bytes;
+  }
+  return whole.buffer;
+}
+
+/** Reads slices of one device together: in one round trip, if the memory limit leaves room. */
+export async function readBack(...slices: Slice[]): Promise<HostArray[]> {
+  const { device } = slices[0].array;
+  const spans = slices.map(({ array, start = 0, end = array.length }): Span => ({
+    buffer: array.block.buffer,
+    offset: start * bytesOf(array.type),
+    bytes: (end - start) * bytesOf(array.type),
+  }));
+  const doubts = slices.flatMap(({ array }) => array.doubt ?? []);
+  const status = { buffer: device.link.status, offset: 0, bytes: doubts.length > 0 ? 4 : 0 };
+  const wanted = [...spans, status].filter(({ bytes }) => bytes > 0);
+
+  const data = new Map<Span, ArrayBuffer>();
+  if (wanted.reduce((sum, { bytes }) => sum + bytes + 16, 0) > device.allocator.room) {
+    for (const span of wanted) {
+      data.set(span, await inPieces(device, span, slices[spans.indexOf(span)]?.array));
+    }
+  } else if (wanted.length > 0) {
+    (await roundTrip(device, wanted)).forEach((buffer, k) => data.set(wanted[k], buffer));
+  }
+
+  const cutShort = doubts.find(({ serial }) => new Uint32Array(data.get(status)!)[0] >= serial);
+  if (cutShort) {
+    throw new KernelError(
+      `Kernel "${cutShort.kernel}", or one after it, ran more than the 65,535 loop iterations ` +
+        "that the software adapter allows a thread, so its result is wrong. " +
+        "Spread the work over more threads, or use a hardware GPU.",
+    );
+  }
+  return slices.map(({ array }, k) => {
+    device.common.counters.readBytes += spans[k].bytes;
+    return hostArray(array.type, data.get(spans[k]) ?? 0);
+  });
+}

@@ -1,0 +1,81 @@
+// The generated workloads that the demo, the benchmarks and the notebooks share.
+import { type Query, Ragged } from "../../mod.ts";
+
+/** Word `i` of a stream of well-mixed words. */
+export function draw(stream: number, i: number): number {
+  let x = i + Math.imul(stream, 0x9e3779b9) | 0;
+  x = Math.imul(x ^ x >>> 16, 0x85ebca6b);
+  x = Math.imul(x ^ x >>> 13, 0xc2b2ae35);
+  return (x ^ x >>> 16) >>> 0;
+}
+
+/** The first `length` words of a stream. */
+export function words(stream: number, length: number): Uint32Array {
+  const result = new Uint32Array(length);
+  for (let i = 0; i < length; i++) result[i] = draw(stream, i);
+  return result;
+}
+
+export const ROWS = 65535;
+export const WIDTH = 30;
+export const COMBINATIONS = 20000;
+
+/** The founding search at three densities, with its known answers. */
+export const FOUNDING = {
+  sparse: { span: 2000001, least: -1000000, matches: 2591, checksum: 2424432214 },
+  medium: { span: 100, least: 0, matches: 105111, checksum: 3978857511 },
+  dense: { span: 28, least: 0, matches: 117287010, checksum: 1315045728 },
+};
+
+export type Density = keyof typeof FOUNDING;
+
+export interface FoundingQuery extends Query {
+  rows: Ragged<{ value: "i32" }>;
+  combinations: number[][];
+  target: { min: number; max: number };
+}
+
+/** The founding search, or a scaled copy of it. */
+export function founding(
+  density: Density,
+  rows: number = ROWS,
+  combinations: number = COMBINATIONS,
+): FoundingQuery {
+  const { span, least } = FOUNDING[density];
+  const value = new Int32Array(rows * WIDTH).map((_, i) => draw(1, i) % span + least);
+  const offsets = new Uint32Array(rows + 1).map((_, r) => r * WIDTH);
+  const positions = Array.from({ length: WIDTH }, (_, b) => b);
+  return {
+    rows: new Ragged<{ value: "i32" }>(offsets, { value }),
+    combinations: Array.from(
+      words(2, combinations),
+      (word) => positions.filter((b) => word >>> 2 + b & 1),
+    ),
+    target: { min: 200, max: 210 },
+  };
+}
+
+/** One long list each: its items, their bits, the size sought, and the matches where known. */
+export const LISTS: Record<
+  string,
+  { items: number; bits: number; size?: number; matches?: number }
+> = {
+  "any-40": { items: 40, bits: 30, matches: 225 },
+  "any-48": { items: 48, bits: 38, matches: 186 },
+  "any-56": { items: 56, bits: 46, matches: 156 },
+  "any-64": { items: 64, bits: 54 },
+  "four-of-1000": { items: 1000, bits: 20, size: 4, matches: 4302 },
+  "four-of-4000": { items: 4000, bits: 30, size: 4, matches: 2143 },
+};
+
+/** A list workload. Its target is the sum of evenly spaced items. */
+export function list(name: string): Query & { values: bigint[]; target: bigint } {
+  const { items, bits, size } = LISTS[name];
+  const values = Array.from(
+    { length: items },
+    (_, i) => (BigInt(draw(4, i)) << 32n | BigInt(draw(5, i))) % 2n ** BigInt(bits) + 1n,
+  );
+  const step = size ? items / size : 2;
+  const target = values.reduce((sum, value, i) => i % step === 0 ? sum + value : sum, 0n);
+  return { values, target, ...size && { minSize: size, maxSize: size } };
+}

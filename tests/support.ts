@@ -1,0 +1,71 @@
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { openGpu } from "../mod.ts";
+
+export { draw, words } from "../scripts/bench/workloads.ts";
+
+/** Lengths on both sides of every vec4, lane and tile edge. */
+export const EDGES = [
+  0,
+  1,
+  2,
+  3,
+  4,
+  5,
+  15,
+  16,
+  17,
+  255,
+  257,
+  1023,
+  1025,
+  4095,
+  4096,
+  4097,
+  8191,
+  12290,
+];
+
+/** Runs a test on a real adapter, with and without subgroups, and checks that it leaks nothing. */
+export function gpuTest(name, body, variants = [{}, { subgroups: false }]) {
+  for (const options of variants) {
+    Deno.test(options.subgroups === false ? `${name}, without subgroups` : name, async () => {
+      using gpu = await openGpu(options);
+      await body(gpu);
+      assert.equal(gpu.memory.live, 0);
+    });
+  }
+}
+
+/** Checks a seeded property. */
+export async function holds(arbitrary, numRuns, property) {
+  await fc.assert(fc.asyncProperty(arbitrary, property), {
+    seed: 20261225,
+    numRuns,
+    endOnFailure: true,
+  });
+}
+
+/** Compares typed arrays bit for bit, and reports only the first difference. */
+export function assertSame(actual, expected, what = "") {
+  assert.equal(actual.constructor, expected.constructor, what);
+  assert.equal(actual.length, expected.length, `${what}: length`);
+  const [a, b] = [actual, expected].map((x) =>
+    new Uint32Array(x.buffer, x.byteOffset, x.byteLength / 4)
+  );
+  const at = a.findIndex((word, k) => word !== b[k]);
+  assert.equal(at, -1, `${what}: word ${at} is ${a[at]}, not ${b[at]}`);
+}
+
+/** Reads a device result, and frees it. */
+export async function take(pending) {
+  using result = await pending;
+  return await result.read();
+}
+
+/** The read-backs that `job` costs. */
+export async function readBacks(gpu, job) {
+  const before = gpu.traffic.readBacks;
+  (await job())?.[Symbol.dispose]?.();
+  return gpu.traffic.readBacks - before;
+}
