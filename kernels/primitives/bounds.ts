@@ -1,0 +1,59 @@
+import { type DeviceArray, Storage } from "../runtime/array.ts";
+import { type Element, ELEMENTS } from "../runtime/element.ts";
+import { launchThreads } from "../runtime/launch.ts";
+import { eachThread } from "../runtime/shader.ts";
+import code from "./bounds.wgsl" with { type: "text" };
+import { keyCode } from "./sort.ts";
+import wideCode from "./wide.wgsl" with { type: "text" };
+
+/** WGSL for `bound_of` in the array `sorted`, whose items are of `type` and bound as `Key`. */
+export function boundsCode(type: Element): string[] {
+  return [keyCode(type), wideCode, code];
+}
+
+function bounds(keys: unknown, sought: unknown, upper: boolean): DeviceArray<"u32"> {
+  const sorted = Storage.of(keys, "The sorted array", ELEMENTS);
+  const needles = Storage.of(sought, "The array of needles", [sorted.type]);
+  const shader = eachThread(
+    { name: "bounds", inputs: { sorted: "Key", needles: "Key" }, outputs: { places: "u32" } },
+    [`places[i] = bound_of(needles[i], ${upper});`],
+    boundsCode(sorted.type),
+  );
+  using held = new DisposableStack();
+  const places = held.use(sorted.device.scratch("u32", needles.length));
+  launchThreads(sorted.device, shader, needles.length, { sorted, needles, places });
+  held.move();
+  return places;
+}
+
+/**
+ * For each needle, how many of the keys are less than it. The keys must be in the order of `sort`.
+ *
+ * Read-backs: none.
+ *
+ * @example
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { lowerBound, openGpu, upperBound } from "@sumsift/core";
+ *
+ * using gpu = await openGpu();
+ * using sorted = gpu.upload(new Uint32Array([1, 3, 3, 7]));
+ * using needles = gpu.upload(new Uint32Array([3, 9]));
+ * assert.deepEqual(await (await lowerBound(sorted, needles)).read(), new Uint32Array([1, 4]));
+ * assert.deepEqual(await (await upperBound(sorted, needles)).read(), new Uint32Array([3, 4]));
+ * ```
+ */
+export function lowerBound<K extends Element>(
+  sorted: DeviceArray<K>,
+  needles: DeviceArray<K>,
+): Promise<DeviceArray<"u32">> {
+  return Promise.try(bounds, sorted, needles, false);
+}
+
+/** As {@link lowerBound}, but the keys equal to the needle count too. */
+export function upperBound<K extends Element>(
+  sorted: DeviceArray<K>,
+  needles: DeviceArray<K>,
+): Promise<DeviceArray<"u32">> {
+  return Promise.try(bounds, sorted, needles, true);
+}

@@ -1,0 +1,117 @@
+// The one way that kernels collect output of unknown size; collect.wgsl explains the method.
+import type { Storage } from "../runtime/array.ts";
+import type { Device } from "../runtime/device.ts";
+import { type Arguments, compiled, launch } from "../runtime/launch.ts";
+import { readBack } from "../runtime/read_back.ts";
+import type { Shader } from "../runtime/shader.ts";
+import commonCode from "./collect.wgsl" with { type: "text" };
+import firstCode from "./collect_first.wgsl" with { type: "text" };
+import secondCode from "./collect_second.wgsl" with { type: "text" };
+import unstashCode from "./collect_unstash.wgsl" with { type: "text" };
+import { outcomeOf, queueScan } from "./scan.ts";
+import { withGroupScan } from "./workgroup.ts";
+
+const UNSTASH_LANES = 256;
+const UNSTASH_TEAM = 16;
+
+/** Candidates to choose from: code with the functions that collect.wgsl needs, and its launch. */
+export interface Source {
+  device: Device;
+  shader: Omit<Shader, "outputs">;
+  args: Arguments;
+  groups: number;
+  tiles: number;
+  /** At most 8. */
+  tilesPerGroup: number;
+  /** Candidates for each lane of a tile; at most 32. */
+  bits: number;
+  /** Words of stash for each tile; at least 2, and at most one for each lane of the group. */
+  slot: number;
+}
+
+function passShader(source: Source, pass: "first" | "second", slot: number): Shader {
+  const { device, shader, tilesPerGroup, bits } = source;
+  const kept = { offsets: "u32", stash: "u32" };
+  const first = pass === "first";
+  const staged = first ? Math.max(1, tilesPerGroup * slot) : shader.lanes * bits;
+  const sum = tilesPerGroup > 2 ? "vec4u" : "u32";
+  return withGroupScan(device, sum, {
+    ...shader,
+    name: first ? shader.name : `${shader.name}: second pass`,
+    inputs: { ...shader.inputs, ...!first && kept },
+    outputs: first ? { ...kept, spilled: "u32" } : { collected: "u32" },
+    params: { ...shader.params, tiles: "u32" },
+    constants: {
+      ...shader.constants,
+      TILES: tilesPerGroup,
+      BITS: bits,
+      SLOT: slot,
+      STAGED: staged,
+    },
+    code: [
+      ...shader.code,
+      `fn narrowed(counts: vec4u) -> Sum { return counts${sum === "u32" ? ".x" : ""}; }`,
+      commonCode,
+      first ? firstCode : secondCode,
+    ],
+  });
+}
+
+function unstash({ device, shader, tiles, slot }: Source, args: Arguments): void {
+  const team = slot > UNSTASH_TEAM ? UNSTASH_TEAM : 1;
+  launch(
+    device,
+    {
+      name: `${shader.name}: unstash`,
+      lanes: UNSTASH_LANES,
+      inputs: { offsets: "u32", stash: "u32" },
+      outputs: { collected: "u32" },
+      params: { tiles: "u32" },
+      constants: { SLOT: slot, TEAM: team, STEPS: Math.ceil(slot / team) },
+      code: [unstashCode],
+    },
+    Math.ceil(tiles * team / UNSTASH_LANES),
+    args,
+  );
+}
+
+/** Runs the first pass, and waits for the count: one read-back. `held` gets its arrays. */
+async function firstPass(
+  source: Source,
+  slot: number,
+  held: DisposableStack,
+): Promise<{ total: number; spills: boolean; args: Arguments }> {
+  const { device, tiles, groups } = source;
+  const shader = passShader(source, "first", slot);
+  const offsets = held.use(device.scratch("u32", tiles + 1));
+  const stash = held.use(device.scratch("u32", tiles * slot));
+  using spilled = device.zeros("u32", 1);
+  const args = { ...source.args, offsets, stash, spilled, tiles };
+  launch(device, shader, groups, args);
+  await compiled(device, shader);
+  using outcome = queueScan(offsets, offsets, { count: tiles });
+  const [words, [spills]] = await readBack({ array: outcome }, { array: spilled });
+  return { total: outcomeOf(words as Uint32Array, "u32").total, spills: spills === 1, args };
+}
+
+/** How many candidates the source keeps: one read-back. */
+export async function countKept(source: Source): Promise<number> {
+  using held = new DisposableStack();
+  return (await firstPass(source, 0, held)).total;
+}
+
+/** The words of the candidates that the source keeps, in order and exactly sized: one read-back. */
+export async function collect<T extends "u32" | "i32" | "f32">(
+  source: Source,
+  type: T,
+): Promise<Storage<T>> {
+  using held = new DisposableStack();
+  const { total, spills, args } = await firstPass(source, source.slot, held);
+  const { device, groups, slot } = source;
+  using result = new DisposableStack();
+  const collected = result.use(device.scratch(type, total));
+  if (total > 0) unstash(source, { ...args, collected });
+  if (spills) launch(device, passShader(source, "second", slot), groups, { ...args, collected });
+  result.move();
+  return collected;
+}

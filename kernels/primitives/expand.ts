@@ -1,0 +1,63 @@
+import { type DeviceArray, Storage } from "../runtime/array.ts";
+import type { ArgumentsOf, FieldsOf } from "../runtime/declaration.ts";
+import { compiled } from "../runtime/launch.ts";
+import { eachThread, type Shader } from "../runtime/shader.ts";
+import code from "./expand.wgsl" with { type: "text" };
+import type { DeviceRagged } from "./ragged.ts";
+import { declareRecords, type RecordDeclaration } from "./record_shader.ts";
+import { scanInto } from "./scan.ts";
+
+/** A shader whose `body` sees `item` and `rank` for its output `i`, given `sumsift_offsets`. */
+export function eachOutput(
+  shader: Omit<Shader, "lanes" | "code">,
+  body: string,
+  helpers: Shader["code"] = [],
+): Shader {
+  return eachThread(
+    { ...shader, inputs: { ...shader.inputs, sumsift_offsets: "u32" } },
+    ["let item = sumsift_item_of(i);\nlet rank = i - sumsift_offsets[item];", body],
+    [code, ...helpers],
+  );
+}
+
+/**
+ * Makes `counts[item]` records for each item. The body sees `item`, and `rank` from 0 up to the
+ * item's count, and returns one record. Every record gets a thread, however uneven the counts.
+ * A total past 2^32 - 1 throws a `LimitError`.
+ *
+ * Read-backs: one, for the total.
+ *
+ * @example
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { expand, openGpu } from "@sumsift/core";
+ *
+ * using gpu = await openGpu();
+ * using counts = gpu.upload(new Uint32Array([2, 0, 1]));
+ * using runs = await expand(counts, { record: "u32", body: "return 10u * item + rank;" });
+ * assert.deepEqual(await runs.columns.value.read(), new Uint32Array([0, 1, 20]));
+ * ```
+ */
+export async function expand<const D extends RecordDeclaration>(
+  counts: DeviceArray<"u32">,
+  declaration: D,
+  args?: ArgumentsOf<D>,
+): Promise<DeviceRagged<FieldsOf<D["record"]>>> {
+  const source = Storage.of(counts, "The counts of expand", ["u32"]);
+  const { device, length } = source;
+  const signature = declareRecords("expand", declaration);
+  const { recordType, store, outputs, helpers, body } = signature;
+  const bound = signature.bind(args ?? {});
+  const shader = eachOutput(
+    { ...signature.shader, outputs },
+    "sumsift_store(i, sumsift_body(item, rank));",
+    [recordType, store, helpers, "fn sumsift_body(item: u32, rank: u32) -> Record {", body, "}"],
+  );
+  using held = new DisposableStack();
+  const offsets = held.use(device.scratch("u32", length + 1));
+  const { total } = await scanInto(source, offsets, { count: length });
+  await compiled(device, shader);
+  const expanded = signature.fill(shader, total, bound, offsets, total);
+  held.move();
+  return expanded as unknown as DeviceRagged<FieldsOf<D["record"]>>;
+}

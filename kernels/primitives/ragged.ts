@@ -1,0 +1,188 @@
+import { z } from "zod";
+import type { DeviceArray, Storage } from "../runtime/array.ts";
+import { check } from "../runtime/check.ts";
+import { type Columns, type Fields, type FieldsOf, fieldsOf } from "../runtime/declaration.ts";
+import { namedSchema, recordSchema, scalarSchemas } from "../runtime/declaration.ts";
+import { Device } from "../runtime/device.ts";
+import { type Bundle, DISPLAY, displayTable, formatCount, SHOWN_ROWS } from "../runtime/display.ts";
+import { elementOf, type HostArray, hostArray, type Scalar } from "../runtime/element.ts";
+import { InputError } from "../runtime/errors.ts";
+import type { Gpu } from "../runtime/gpu.ts";
+import { readBack } from "../runtime/read_back.ts";
+import { mapValues, scratchColumns, type Storages } from "./columns.ts";
+
+const SHOWN_ITEMS = 40;
+
+/** A typed array for each of the `Fields`. */
+export type HostColumns<F extends Fields> = { readonly [K in keyof F]: HostArray<F[K]> };
+
+/** One item of the record type `R`: a number, or an object of numbers. */
+export type Item<R extends Scalar | Fields> = R extends Scalar ? number
+  : { readonly [K in keyof R]: number };
+
+/** Rows of any lengths in device memory. Disposing of them frees the offsets and every column. */
+export interface DeviceRagged<F extends Fields = Fields> extends Disposable {
+  /** The number of rows. */
+  readonly length: number;
+  /** Row `r` lies from `offsets[r]` up to `offsets[r + 1]` in each column. */
+  readonly offsets: DeviceArray<"u32">;
+  /** The items of all rows, a column to a field. */
+  readonly columns: Columns<F>;
+  /** Copies it to the host: one read-back. */
+  read(): Promise<Ragged<F>>;
+}
+
+const columnsSchema = namedSchema(z.custom<HostArray<Scalar>>(
+  (column) => [Uint32Array, Int32Array, Float32Array].some((kind) => column instanceof kind),
+  "expected a Uint32Array, Int32Array or Float32Array",
+)).refine((columns) => Object.keys(columns).length > 0, "expected at least one column");
+
+/**
+ * Rows of any lengths on the host, as offsets into flat columns.
+ *
+ * @example
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { Ragged } from "@sumsift/core";
+ *
+ * const rows = Ragged.from([[1, 2], [], [3]], "i32");
+ * assert.deepEqual(rows.offsets, new Uint32Array([0, 2, 2, 3]));
+ * assert.deepEqual(rows.row(0).value, new Int32Array([1, 2]));
+ * ```
+ */
+export class Ragged<F extends Fields = Fields> {
+  /** Row `r` lies from `offsets[r]` up to `offsets[r + 1]` in each column. */
+  readonly offsets: Uint32Array;
+  /** The items of all rows, a column to a field. */
+  readonly columns: HostColumns<F>;
+
+  /** Wraps the arrays without copying them. */
+  constructor(offsets: Uint32Array, columns: HostColumns<F>) {
+    const lengths = Object.values(check(columnsSchema, columns, "columns")).map((c) => c.length);
+    const rising = offsets instanceof Uint32Array && offsets[0] === 0 &&
+      offsets.every((offset, r) => r === 0 || offset >= offsets[r - 1]);
+    if (!rising || lengths.some((length) => length !== offsets.at(-1))) {
+      throw new InputError(
+        "The offsets of a Ragged must be a Uint32Array that starts at 0, never falls, and ends " +
+          `at the length of every column (${lengths.join(", ")}).`,
+      );
+    }
+    this.offsets = offsets;
+    this.columns = columns;
+  }
+
+  /** Packs nested arrays of numbers, which become the column `value`, or of records. */
+  static from<const R extends Scalar | Fields>(
+    rows: readonly ArrayLike<Item<R>>[],
+    record: R,
+  ): Ragged<FieldsOf<R>> {
+    const fields = fieldsOf(check(recordSchema, record, "record type"));
+    const nested = check(
+      z.array(z.custom<ArrayLike<unknown>>(isList, "expected an array")),
+      rows,
+      "rows",
+    );
+    const offsets = new Uint32Array(nested.length + 1);
+    nested.forEach((row, r) => offsets[r + 1] = offsets[r] + row.length);
+    const columns = mapValues(fields, (type, key) => {
+      const column = hostArray(type, offsets[nested.length]);
+      nested.forEach((row, r) => {
+        for (let k = 0; k < row.length; k++) {
+          const value = typeof record === "string" ? row[k] : Object(row[k])[key];
+          const at = offsets[r] + k;
+          column[at] = typeof value === "number" ? value : 0;
+          if (column[at] !== value) check(scalarSchemas[type], value, `${key} ${k} of row ${r}`);
+        }
+      });
+      return column;
+    });
+    return new Ragged(offsets, columns as HostColumns<FieldsOf<R>>);
+  }
+
+  /** The number of rows. */
+  get length(): number {
+    return this.offsets.length - 1;
+  }
+
+  /** Views of the columns of one row. */
+  row(index: number): HostColumns<F> {
+    const [start, end] = [this.offsets[index], this.offsets[index + 1]];
+    if (start === undefined || end === undefined) {
+      throw new InputError(`There is no row ${index} among ${this.length}.`);
+    }
+    const columns = this.columns as HostColumns<Fields>;
+    return mapValues(columns, (column) => column.subarray(start, end)) as HostColumns<F>;
+  }
+
+  /** Copies it to a GPU, in one transfer for the offsets and one for each column. */
+  upload(gpu: Gpu): DeviceRagged<F> {
+    const device = Device.of(gpu);
+    using held = new DisposableStack();
+    const offsets = held.use(device.upload(this.offsets));
+    const fields = mapValues(this.columns, elementOf) as Fields;
+    const columns = scratchColumns(device, fields, this.offsets[this.length]);
+    for (const key in fields) columns[key].write(this.columns[key]);
+    held.move();
+    return new RaggedStorage(offsets, columns) as unknown as DeviceRagged<F>;
+  }
+
+  /** Its first rows, as a table for the Deno kernel. */
+  [Symbol.for("Jupyter.display")](): Promise<Record<string, string>> {
+    return display(
+      this,
+      this.offsets,
+      (start, end) =>
+        Promise.resolve(Object.values(this.columns).map((column) => column.subarray(start, end))),
+    );
+  }
+}
+
+export function isList(value: unknown): value is ArrayLike<unknown> {
+  return Array.isArray(value) || ArrayBuffer.isView(value) && !(value instanceof DataView);
+}
+
+async function display(
+  { length, columns }: { length: number; columns: object },
+  offsets: Uint32Array,
+  items: (start: number, end: number) => Promise<HostArray[]>,
+): Promise<Bundle> {
+  const rows = Array.from({ length: Math.min(length, SHOWN_ROWS) }, async (_, row) => {
+    const size = offsets[row + 1] - offsets[row];
+    const data = await items(offsets[row], offsets[row] + Math.min(size, SHOWN_ITEMS));
+    const more = size > SHOWN_ITEMS ? ["…"] : [];
+    const cells = Object.keys(columns).map((key, c) => [`${key} `, [...data[c], ...more]]);
+    return { row, length: size, ...Object.fromEntries(cells) };
+  });
+  return displayTable(`${formatCount(length)} ragged rows`, await Promise.all(rows), length);
+}
+
+/** A {@link DeviceRagged} as the library sees it from inside. */
+export class RaggedStorage implements DeviceRagged {
+  constructor(readonly offsets: Storage<"u32">, readonly columns: Storages & Disposable) {}
+
+  get length(): number {
+    return this.offsets.length - 1;
+  }
+
+  async read(): Promise<Ragged> {
+    const arrays = [this.offsets, ...Object.values(this.columns)];
+    const [offsets, ...data] = await readBack(...arrays.map((array) => ({ array })));
+    const columns = mapValues(this.columns, () => data.shift() as HostArray<Scalar>);
+    return new Ragged(offsets as Uint32Array, columns);
+  }
+
+  [Symbol.dispose](): void {
+    this.offsets[Symbol.dispose]();
+    this.columns[Symbol.dispose]();
+  }
+
+  async [DISPLAY](): Promise<Bundle> {
+    const offsets = await this.offsets.read(0, Math.min(this.length, SHOWN_ROWS) + 1);
+    return await display(
+      this,
+      offsets,
+      (start, end) =>
+        readBack(...Object.values(this.columns).map((array) => ({ array, start, end }))),
+    );
+  }
+}

@@ -1,0 +1,151 @@
+import { z } from "zod";
+import { type DeviceArray, Storage } from "../runtime/array.ts";
+import { check } from "../runtime/check.ts";
+import { hostArray, type Scalar, SCALARS } from "../runtime/element.ts";
+import { LimitError } from "../runtime/errors.ts";
+import { launch } from "../runtime/launch.ts";
+import { orderCode } from "./order.ts";
+import tileCode from "./scan.wgsl" with { type: "text" };
+import downCode from "./scan_down.wgsl" with { type: "text" };
+import { withGroupScan } from "./workgroup.ts";
+
+const LANES = 256;
+const TILE = 16 * LANES;
+
+const UP_CODE = `fn main(tile: u32, lane: u32) {
+  let total = sum_of(load_tile(tile, lane).stripes);
+  if (lane == 0u) { totals[tile] = total; }
+}`;
+
+/** How to scan. */
+export interface ScanOptions {
+  /** Whether each sum includes its own item. Default false. */
+  inclusive?: boolean;
+}
+
+/** The prefix sums of an array. */
+export interface Scanned<T extends Scalar> extends DeviceArray<T> {
+  /** The sum of all items. */
+  readonly total: number;
+}
+
+export const scanOptionsSchema: z.ZodType<ScanOptions> = z.strictObject({
+  inclusive: z.boolean().optional(),
+});
+
+interface Level extends ScanOptions {
+  /** The items to scan; any more in `sums` get the total. */
+  count: number;
+  /** What the first sum starts from. */
+  carry?: number;
+}
+
+/** Adds up tiles, scans their totals the same way, then scans each tile from its carry. */
+function scanLevel(
+  source: Storage,
+  sums: Storage,
+  outcome: Storage,
+  level: Level,
+  lowest: boolean,
+): void {
+  const { device } = sums;
+  const type = sums.type as Scalar;
+  const { count, carry = 0, inclusive = false } = level;
+  const tiles = Math.ceil(sums.length / TILE);
+  const code = (from: string): string[] => [
+    `alias Item = ${type};\nfn load(k: u32) -> Sum { return ${from}[k]; }`,
+    tileCode,
+  ];
+  const vector = `vec4<${type}>`;
+  using totals = tiles > 1 ? device.scratch(type, tiles) : undefined;
+  if (totals) {
+    const up = withGroupScan(device, vector, {
+      name: "scan: add tiles",
+      lanes: LANES,
+      inputs: { source: vector },
+      outputs: { totals: type },
+      params: { count: "u32" },
+      code: [...code("source"), UP_CODE],
+    });
+    launch(device, up, tiles, { source, totals, count });
+    scanLevel(totals, totals, outcome, { count: tiles, carry }, false);
+  }
+  const down = withGroupScan(device, vector, {
+    name: "scan: write sums",
+    lanes: LANES,
+    inputs: { ...source !== sums && { source: vector }, ...totals && { totals: type } },
+    outputs: { sums: vector, outcome: "u32" },
+    params: { count: "u32", carry: type },
+    constants: { INCLUSIVE: inclusive, LOWEST: lowest, TOP: !totals },
+    code: [
+      orderCode(type),
+      `fn carry_of(tile: u32) -> Item { return ${totals ? "totals[tile]" : "carry"}; }`,
+      ...code(source === sums ? "sums" : "source"),
+      downCode,
+    ],
+  });
+  launch(device, down, tiles, { source, sums, outcome, count, carry, ...totals && { totals } });
+}
+
+/** Queues a scan into `sums`, which may be `source`. Give what it returns to {@link outcomeOf}. */
+export function queueScan(source: Storage, sums: Storage, level: Level): Storage<"u32"> {
+  using held = new DisposableStack();
+  const outcome = held.use(sums.device.zeros("u32", 3));
+  scanLevel(source, sums, outcome, level, true);
+  held.move();
+  return outcome;
+}
+
+/** What a scan found. `treeTotal` leaves out the carry, and adds floats in pairs. */
+export interface Outcome {
+  total: number;
+  treeTotal: number;
+}
+
+/** Decodes the outcome of a scan of `type`, and refuses one whose sums wrapped. */
+export function outcomeOf(words: Uint32Array, type: Scalar): Outcome {
+  if (words[1] !== 0) {
+    throw new LimitError(
+      `A running total does not fit ${type}: it passes ${type === "u32" ? "2^32 - 1" : "±2^31"}. ` +
+        "Work on fewer items at a time; `reduce` gives the exact total.",
+    );
+  }
+  const [total, , treeTotal] = hostArray(type, words.buffer as ArrayBuffer);
+  return { total, treeTotal };
+}
+
+/** Scans, and waits to learn the outcome: one read-back. */
+export async function scanInto(source: Storage, sums: Storage, level: Level): Promise<Outcome> {
+  using outcome = queueScan(source, sums, level);
+  return outcomeOf(await outcome.read(), sums.type as Scalar);
+}
+
+/**
+ * The prefix sums of an array, exclusive unless asked otherwise, with their total.
+ * Floats repeat bit for bit. An integer sum that does not fit its type throws a `LimitError`.
+ *
+ * Read-backs: one, for the total.
+ *
+ * @example
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { openGpu, scan } from "@sumsift/core";
+ *
+ * using gpu = await openGpu();
+ * using offsets = await scan(gpu.upload(new Uint32Array([3, 0, 2])));
+ * assert.deepEqual(await offsets.read(), new Uint32Array([0, 3, 3]));
+ * assert.equal(offsets.total, 5);
+ * ```
+ */
+export async function scan<T extends Scalar>(
+  items: DeviceArray<T>,
+  options: ScanOptions = {},
+): Promise<Scanned<T>> {
+  const source = Storage.of(items, "The input of scan", SCALARS) as Storage<T>;
+  const { inclusive } = check(scanOptionsSchema, options, "scan options");
+  using held = new DisposableStack();
+  const sums = held.use(source.device.scratch(source.type, source.length));
+  const { total } = await scanInto(source, sums, { count: source.length, inclusive });
+  held.move();
+  return Object.assign(sums, { total });
+}

@@ -1,0 +1,34 @@
+// Scans each tile from its carry. Follows scan.wgsl.
+//
+// Bindings: carry_of(tile); sums, the output; outcome, which the lowest level fills in.
+// Constants: INCLUSIVE; LOWEST, the level of the user's items; TOP, the level of one tile; KIND.
+
+const TOTAL = 0u;
+const OVERFLOW = 1u;
+const TREE_TOTAL = 2u;
+
+// Sums wrap, so they are exact up to the first one that does not fit, and this sees that one.
+fn overflows(before: vec4u, item: vec4u, after: vec4u) -> bool {
+  if (KIND == UNSIGNED) { return any(after < before); }
+  return KIND == SIGNED && any(((before ^ after) & (item ^ after)) >= vec4u(0x80000000u));
+}
+
+fn main(group: u32, lane: u32) {
+  // Last tile first: the pass before this one has left the end of the input in the cache.
+  let tile = sumsift.groups - 1u - group;
+  let loaded = load_tile(tile, lane);
+  let carries = group_before(prefixes(carry_of(tile), loaded.stripes));
+  if (TOP && lane == 0u) { outcome[TREE_TOTAL] = bitcast<u32>(sum_of(loaded.stripes)); }
+  var overflow = false;
+  @unroll for (var s = 0u; s < 4; s++) {
+    let k = place_of(tile, s, lane);
+    let before = prefixes(carries[s], loaded.items[s]);
+    let after = before + loaded.items[s];
+    if (k * 4u < sums_length) { sums[k] = select(before, after, INCLUSIVE); }
+    if (LOWEST) {
+      overflow |= overflows(bitcast<vec4u>(before), bitcast<vec4u>(loaded.items[s]), bitcast<vec4u>(after));
+      if (k == (count - 1u) / 4u) { outcome[TOTAL] = bitcast<u32>(after[(count - 1u) % 4u]); }
+    }
+  }
+  if (overflow) { outcome[OVERFLOW] = 1u; }
+}

@@ -1,0 +1,157 @@
+import { type DeviceArray, Storage } from "../runtime/array.ts";
+import type { Columns, Fields } from "../runtime/declaration.ts";
+import { bytesOf, type Element, ELEMENTS, type Scalar, wgslType } from "../runtime/element.ts";
+import { InputError } from "../runtime/errors.ts";
+import { launch, launchThreads } from "../runtime/launch.ts";
+import { eachThread, type Shader } from "../runtime/shader.ts";
+import { gather, storagesOf } from "./columns.ts";
+import type { Compacted } from "./compact.ts";
+import { orderCode } from "./order.ts";
+import { queueScan } from "./scan.ts";
+import moveCode from "./sort.wgsl" with { type: "text" };
+import countCode from "./sort_count.wgsl" with { type: "text" };
+import { withGroupScan } from "./workgroup.ts";
+
+const LANES = 256;
+const ROUNDS = 16;
+const DIGITS = 256;
+
+/** Sorted keys with their values. Disposing of the pair frees both. */
+export interface Sorted<K, V> extends Disposable {
+  /** The keys, ascending. */
+  readonly keys: K;
+  /** The value of each key. */
+  readonly values: V;
+}
+
+/** WGSL for the keys of `type`: as words, and in unsigned order. */
+export function keyCode(type: Element): string {
+  const wide = bytesOf(type) === 8;
+  return `${orderCode(type)}
+const WIDE = ${wide};
+alias Key = ${wide ? "vec2u" : "u32"};
+fn words_of(key: Key) -> vec2u { return ${wide ? "key" : "vec2u(key, 0u)"}; }
+fn key_of(words: vec2u) -> Key { return words${wide ? "" : ".x"}; }
+fn order_of(key: Key) -> vec2u { return vec2u(${
+    wide ? "key.x, ordered(key.y)" : "ordered(key), 0u"
+  }); }`;
+}
+
+function shadersOf(keys: Storage, pairs: boolean): { count: Shader; move: Shader } {
+  const item = bytesOf(keys.type) === 8 ? wgslType(keys.type) : "u32";
+  const common = {
+    lanes: LANES,
+    params: { shift: "u32" as const },
+    constants: { ROUNDS, PAIRS: pairs },
+  };
+  const digits = `${keyCode(keys.type)}
+fn digit_of(key: Key) -> u32 {
+  let order = order_of(key);
+  return (select(order.x, order.y, WIDE && shift >= 32u) >> (shift % 32u)) & 255u;
+}`;
+  const values = `fn value_at(k: u32) -> u32 { return ${pairs ? "values[k]" : "0u"}; }
+fn put_value(k: u32, word: u32) { ${pairs ? "sorted_values[k] = word;" : ""} }`;
+  return {
+    count: {
+      ...common,
+      name: "sort: count digits",
+      inputs: { keys: item },
+      outputs: { counts: "u32" },
+      code: [digits, countCode],
+    },
+    move: withGroupScan(keys.device, "u32", {
+      ...common,
+      name: "sort: move keys",
+      inputs: { keys: item, starts: "u32", ...pairs && { values: "u32" } },
+      outputs: { sorted_keys: item, ...pairs && { sorted_values: "u32" } },
+      code: [digits, values, moveCode],
+    }),
+  };
+}
+
+/** Queues a sort by the low `bits` of the keys. `arrays` is the keys, and perhaps their values. */
+export function queueSort<A extends Storage[]>(arrays: [...A], bits: number): A {
+  const [{ device, length }] = arrays;
+  const tiles = Math.ceil(length / (LANES * ROUNDS));
+  const passes = Math.max(1, Math.ceil(bits / 8));
+  const { count, move } = shadersOf(arrays[0], arrays.length > 1);
+  using held = new DisposableStack();
+  using spares = new DisposableStack();
+  const sorted = arrays.map(({ type }) => held.use(device.scratch(type, length)));
+  const spare = passes > 1
+    ? arrays.map(({ type }) => spares.use(device.scratch(type, length)))
+    : [];
+  using counts = device.scratch("u32", tiles * DIGITS);
+  for (let pass = 0, from: Storage[] = arrays; pass < passes; pass++) {
+    const to = (passes - pass) % 2 === 1 ? sorted : spare;
+    const [[keys, values], [sorted_keys, sorted_values], shift] = [from, to, pass * 8];
+    launch(device, count, tiles, { keys, counts, shift });
+    queueScan(counts, counts, { count: counts.length })[Symbol.dispose]();
+    launch(device, move, tiles, {
+      keys,
+      values,
+      starts: counts,
+      sorted_keys,
+      sorted_values,
+      shift,
+    });
+    from = to;
+  }
+  held.move();
+  return sorted as A;
+}
+
+const NUMBER = eachThread({ name: "number", inputs: {}, outputs: { indices: "u32" } }, [
+  "indices[i] = i;",
+]);
+
+function sortPairs(keys: Storage, values: unknown, bits: number): Sorted<Storage, Disposable> {
+  const single = values instanceof Storage;
+  const columns = storagesOf(single ? { values } : values, "The values of sort");
+  const [{ length }] = Object.values(columns);
+  if (length !== keys.length) {
+    throw new InputError(`sort got ${length} values for ${keys.length} keys; give one each.`);
+  }
+  using indices = single ? undefined : keys.device.scratch("u32", length);
+  if (indices) launchThreads(keys.device, NUMBER, length, { indices });
+  using held = new DisposableStack();
+  const [sorted, moved] = queueSort([keys, indices ?? columns.values], bits).map((a) =>
+    held.use(a)
+  );
+  using order = single ? undefined : moved as Storage<"u32">;
+  const result = order ? held.use(gather(columns, order)) : moved;
+  const owner = held.move();
+  return { keys: sorted, values: result, [Symbol.dispose]: () => owner.dispose() };
+}
+
+/**
+ * Sorts keys of 32 or 64 bits, ascending. Floats take their total order, in which -0 comes before
+ * 0, and a NaN lies at the end that its sign bit points to.
+ *
+ * Read-backs: none.
+ *
+ * @example
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { openGpu, sort } from "@sumsift/core";
+ *
+ * using gpu = await openGpu();
+ * using keys = gpu.upload(new Int32Array([5, -1, 5]));
+ * using pairs = await sort(keys, gpu.upload(new Uint32Array([0, 1, 2])));
+ * assert.deepEqual(await pairs.keys.read(), new Int32Array([-1, 5, 5]));
+ * assert.deepEqual(await pairs.values.read(), new Uint32Array([1, 0, 2]));
+ * ```
+ */
+export function sort<K extends Element>(keys: DeviceArray<K>): Promise<DeviceArray<K>>;
+/** Sorts values, or records, by their keys. Those with equal keys keep their order. */
+export function sort<K extends Element, V extends DeviceArray<Scalar> | Columns<Fields>>(
+  keys: DeviceArray<K>,
+  values: V,
+): Promise<Sorted<DeviceArray<K>, Compacted<V, unknown>>>;
+export function sort(keys: DeviceArray, values?: unknown): Promise<unknown> {
+  return Promise.try(() => {
+    const source = Storage.of(keys, "The keys of sort", ELEMENTS);
+    const bits = 8 * bytesOf(source.type);
+    return values === undefined ? queueSort([source], bits)[0] : sortPairs(source, values, bits);
+  });
+}

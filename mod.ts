@@ -1,0 +1,58 @@
+/**
+ * GPU kernels whose memory follows what they find, and an exact sum-matching search built on them.
+ *
+ * @module
+ */
+
+export type { AdapterInfo } from "./kernels/runtime/adapter.ts";
+export type { DeviceArray } from "./kernels/runtime/array.ts";
+export type {
+  ArgumentOf,
+  ArgumentsOf,
+  ArrayType,
+  Columns,
+  Declaration,
+  Fields,
+  FieldsOf,
+} from "./kernels/runtime/declaration.ts";
+export type { Element, ElementOf, HostArray, Scalar } from "./kernels/runtime/element.ts";
+export {
+  DeviceLostError,
+  DisposedError,
+  InputError,
+  KernelError,
+  LimitError,
+  NoAdapterError,
+  OutOfMemoryError,
+  SumsiftError,
+} from "./kernels/runtime/errors.ts";
+export {
+  type Gpu,
+  type GpuOptions,
+  type Memory,
+  openGpu,
+  type Traffic,
+} from "./kernels/runtime/gpu.ts";
+export { defineKernel, type Kernel, type KernelDeclaration } from "./kernels/runtime/kernel.ts";
+export type { Timing } from "./kernels/runtime/timing.ts";
+
+export { lowerBound, upperBound } from "./kernels/primitives/bounds.ts";
+export type { Records } from "./kernels/primitives/columns.ts";
+export {
+  compact,
+  type Compacted,
+  type CompactOptions,
+  type Parameter,
+} from "./kernels/primitives/compact.ts";
+export { defineEmitter, type Emitter } from "./kernels/primitives/emit.ts";
+export { expand } from "./kernels/primitives/expand.ts";
+export {
+  type DeviceRagged,
+  type HostColumns,
+  type Item,
+  Ragged,
+} from "./kernels/primitives/ragged.ts";
+export type { RecordDeclaration } from "./kernels/primitives/record_shader.ts";
+export { type Operation, reduce, type Reduced, reduceRows } from "./kernels/primitives/reduce.ts";
+export { scan, type Scanned, type ScanOptions } from "./kernels/primitives/scan.ts";
+export { sort, type Sorted } from "./kernels/primitives/sort.ts";

@@ -1,0 +1,72 @@
+import assert from "node:assert/strict";
+import { defineEmitter, expand, KernelError, LimitError, Ragged } from "../../../mod.ts";
+import { assertSame, EDGES, gpuTest, readBacks, take, words } from "../../support.ts";
+
+const RECORD = { from: "u32", half: "f32" };
+const FIELDS = { owner: "u32", half: "f32" };
+const halves = defineEmitter({
+  inputs: { counts: "u32" },
+  params: { offset: "f32" },
+  record: FIELDS,
+  body: `if (counts[i] == 0u) { return; }
+    for (var k = 0u; k < counts[i]; k++) { emit(Record(i, f32(k) / 2.0 + offset)); }`,
+});
+
+function expected(counts) {
+  const rows = Array.from(
+    counts,
+    (length, owner) => Array.from({ length }, (_, k) => ({ owner, half: k / 2 + 1 })),
+  );
+  return Ragged.from(rows, FIELDS);
+}
+
+gpuTest("an emitter and expand give exact rows, ordered by thread, at every edge", async (gpu) => {
+  await Promise.all(EDGES.map(async (length) => {
+    const host = words(length, length).map((x) => x % 3 === 0 ? x % 7 : 0);
+    using counts = gpu.upload(host);
+    assert.deepEqual(await take(halves.run(gpu, length, { counts, offset: 1 })), expected(host));
+    const body = "return Record(item, f32(rank) / 2.0 + offset);";
+    const declaration = { record: FIELDS, params: { offset: "f32" }, body };
+    assert.deepEqual(await take(expand(counts, declaration, { offset: 1 })), expected(host));
+  }));
+});
+
+gpuTest("expand spreads one huge item among a million empty ones", async (gpu) => {
+  using counts = gpu.upload(new Uint32Array(1e6).fill(300000, 765432, 765433));
+  using made = await expand(counts, { record: "u32", body: "return item + rank;" });
+  assertSame(await made.columns.value.read(), new Uint32Array(300000).map((_, k) => 765432 + k));
+}, [{}]);
+
+gpuTest("expand refuses a total past 2^32, and each costs one read-back", async (gpu) => {
+  const ranks = { record: "u32", body: "return rank;" };
+  using huge = gpu.upload(new Uint32Array([2 ** 31, 2 ** 31, 5]));
+  await assert.rejects(expand(huge, ranks), LimitError);
+  using counts = gpu.upload(new Uint32Array([1, 2]));
+  assert.equal(await readBacks(gpu, () => expand(counts, ranks)), 1);
+  assert.equal(await readBacks(gpu, () => halves.run(gpu, 2, { counts, offset: 0 })), 1);
+}, [{}]);
+
+gpuTest("an emitter reads ragged rows, and reports its author's line", async (gpu) => {
+  const evens = defineEmitter({
+    inputs: { rows: { ragged: "i32" } },
+    record: "i32",
+    body: `for (var k = rows_offsets[i]; k < rows_offsets[i + 1u]; k++) {
+      if (rows_value[k] % 2 == 0) { emit(rows_value[k] + i32(rows_length)); }
+    }`,
+  });
+  using rows = Ragged.from([[1, -2, 4], [], [3]], "i32").upload(gpu);
+  assert.deepEqual(await take(evens.run(gpu, 3, { rows })), Ragged.from([[1, 7], [], []], "i32"));
+  const wrong = defineEmitter({ name: "wrong", record: "u32", body: "let a = 1.5f;\nemit(a);" });
+  await assert.rejects(wrong.run(gpu, 1, {}), /"wrong".*line 2 of its body:\n {2}emit\(a\);/);
+  await assert.rejects(defineEmitter({ record: RECORD, body: "" }).run(gpu, 1, {}), KernelError);
+}, [{}]);
+
+gpuTest("an emitter's long loop is whole or refused, never cut short", async (gpu) => {
+  using counts = gpu.upload(new Uint32Array([100000]));
+  const run = take(halves.run(gpu, 1, { counts, offset: 1 }));
+  const outcome = await run.catch((error) => error);
+  if (outcome instanceof Error) assert.match(outcome.message, /65,535 loop iterations/);
+  else assert.deepEqual(outcome, expected([100000]));
+  counts.write(new Uint32Array([2]));
+  assert.deepEqual(await take(halves.run(gpu, 1, { counts, offset: 1 })), expected([2]));
+}, [{}]);

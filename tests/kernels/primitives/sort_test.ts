@@ -1,0 +1,63 @@
+import assert from "node:assert/strict";
+import { lowerBound, sort, upperBound } from "../../../mod.ts";
+import { assertSame, EDGES, gpuTest, readBacks, take, words } from "../../support.ts";
+
+const KINDS = [Uint32Array, Int32Array, Float32Array, BigUint64Array, BigInt64Array];
+
+/** Keys of every sign with many ties, and no NaN. */
+function keysOf(Kind, length, mask) {
+  return new Kind(words(length, length * Kind.BYTES_PER_ELEMENT / 4).map((x) => x & mask).buffer);
+}
+
+gpuTest("sort is stable for every key type at every tile edge", async (gpu) => {
+  await Promise.all([...EDGES, 40000, 40001].map(async (length, k) => {
+    const host = keysOf(KINDS[k % 5], length, [0xbfffffff, 0x81010101, 0][k % 3]);
+    const order = Uint32Array.from(host.keys());
+    using keys = gpu.upload(host), values = gpu.upload(order);
+    const rank = (k) => Object.is(host[k], -0) ? -Number.MIN_VALUE : host[k];
+    order.sort((a, b) => rank(a) < rank(b) ? -1 : rank(a) > rank(b) ? 1 : a - b);
+    using pairs = await sort(keys, values);
+    assertSame(await pairs.keys.read(), host.toSorted(), `keys of ${length}`);
+    assertSame(await pairs.values.read(), order, `values of ${length}`);
+    assertSame(await take(sort(keys)), host.toSorted());
+    assertSame(await keys.read(), host);
+  }));
+});
+
+gpuTest(
+  "sort moves records, and keeps the greatest key at the end of a short tile",
+  async (gpu) => {
+    using keys = gpu.upload(new Uint32Array([2 ** 32 - 1, 0, 2 ** 32 - 1]));
+    using a = gpu.upload(new Float32Array([1, 2, 3])), b = gpu.upload(new Int32Array([-1, -2, -3]));
+    using pairs = await sort(keys, { a, b });
+    assert.deepEqual([...await pairs.values.a.read(), ...await pairs.values.b.read()], [
+      2,
+      1,
+      3,
+      -2,
+      -1,
+      -3,
+    ]);
+    assert.equal(await readBacks(gpu, () => sort(keys, a)), 0);
+    assert.equal(await readBacks(gpu, () => lowerBound(pairs.keys, keys)), 0);
+    using short = gpu.zeros("u32", 2);
+    await assert.rejects(sort(keys, short), /2 values for 3 keys/);
+    await assert.rejects(lowerBound(keys, a), /must hold u32, but holds f32/);
+  },
+  [{}],
+);
+
+gpuTest("bounds count the keys below, and not above, each needle", async (gpu) => {
+  for (const Kind of KINDS) {
+    for (const length of [0, 1, 333]) {
+      const nonzero = (x) => x != 0;
+      const host = keysOf(Kind, length, 0x83000003).filter(nonzero).sort();
+      const sought = keysOf(Kind, 101, 0x83000007).filter(nonzero);
+      using sorted = gpu.upload(host), needles = gpu.upload(sought);
+      const count = (test) =>
+        Uint32Array.from(sought, (x) => host.filter((key) => test(key, x)).length);
+      assertSame(await take(lowerBound(sorted, needles)), count((key, x) => key < x));
+      assertSame(await take(upperBound(sorted, needles)), count((key, x) => key <= x));
+    }
+  }
+}, [{}]);
