@@ -56,3 +56,23 @@ export type { RecordDeclaration } from "./kernels/primitives/record_shader.ts";
 export { type Operation, reduce, type Reduced, reduceRows } from "./kernels/primitives/reduce.ts";
 export { scan, type Scanned, type ScanOptions } from "./kernels/primitives/scan.ts";
 export { sort, type Sorted } from "./kernels/primitives/sort.ts";
+
+export type { AcrossRows } from "./kernels/search/across_rows.ts";
+export type { Amount } from "./kernels/search/decimal.ts";
+export type { ExactRows } from "./kernels/search/exact_rows.ts";
+export { countSums, explainSums, findSums, streamSums } from "./kernels/search/search.ts";
+export type {
+  Algorithm,
+  Explanation,
+  Found,
+  List,
+  Match,
+  Matches,
+  Progress,
+  Query,
+  Rows,
+  SearchOptions,
+  Summary,
+  SumStream,
+  Target,
+} from "./kernels/search/types.ts";

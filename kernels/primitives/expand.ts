@@ -7,6 +7,11 @@ import type { DeviceRagged } from "./ragged.ts";
 import { declareRecords, type RecordDeclaration } from "./record_shader.ts";
 import { scanInto } from "./scan.ts";
 
+/** WGSL for `<name>_item_of(output)`, over the offsets `<name>_offsets`. */
+export function itemCode(name: string): string {
+  return code.replaceAll("sumsift_", `${name}_`);
+}
+
 /** A shader whose `body` sees `item` and `rank` for its output `i`, given `sumsift_offsets`. */
 export function eachOutput(
   shader: Omit<Shader, "lanes" | "code">,

@@ -1,4 +1,4 @@
-import type { ExactRows } from "./exact_rows.ts";
+import { ExactRows } from "./exact_rows.ts";
 
 /**
  * Rows given sideways: row `r` of the search is element `r` of each of many equally long arrays.
@@ -15,4 +15,24 @@ export class AcrossRows {
     readonly places: number,
     readonly read: (first: number, end: number) => ExactRows | Promise<ExactRows>,
   ) {}
+
+  /** The search's rows `first`, `first + step` and so on below `end`. */
+  pick([first, end, step = 1]: number[]): AcrossRows {
+    const length = Math.max(0, Math.ceil((end - first) / step));
+    if (length === this.length) return this;
+    return new AcrossRows(this.arrays, length, this.places, async (from, to) => {
+      const { units, places } = await this.read(from, to);
+      const picked = new (units instanceof Int32Array ? Int32Array : BigInt64Array)(
+        (to - from) * length,
+      );
+      for (let array = 0, at = 0; array < to - from; array++) {
+        for (let r = first; r < end; r += step) picked[at++] = units[array * this.length + r];
+      }
+      return new ExactRows(
+        new Uint32Array(to - from + 1).map((_, k) => k * length),
+        picked,
+        places,
+      );
+    });
+  }
 }

@@ -1,0 +1,119 @@
+// The seam between the planner, the loop over batches, and the two engines.
+import type { Device } from "../runtime/device.ts";
+import type { Cpu } from "./cpu.ts";
+import type { Problem } from "./problem.ts";
+import type { Bounds } from "./targets.ts";
+import type { Algorithm } from "./types.ts";
+
+/** One match, in the terms of its problem. */
+export interface Hit {
+  row: number;
+  target: number;
+  combination: number;
+  indices: number[];
+  /** The scaled value at each of `indices`. */
+  units: (number | bigint)[];
+  /** With `closest`, the target to measure its difference from. */
+  nearest?: Bounds;
+}
+
+/** The packed matches of one batch. */
+export interface Hits {
+  readonly problem: Problem;
+  readonly length: number;
+  /** The host memory that they hold, or will while they are put in order. */
+  readonly bytes: number;
+  at(index: number): Hit;
+}
+
+/** What a batch found. It has `hits` if they were wanted, and then `count` is their number. */
+export interface Outcome {
+  count: bigint;
+  hits?: Hits;
+}
+
+/** What is wanted of a batch. */
+export interface Want {
+  list: boolean;
+  /** A batch that lists may stop at this many matches. */
+  most: number;
+  /** The host memory that a CPU batch may use. */
+  bytes: number;
+  signal?: AbortSignal;
+}
+
+/** A bounded piece of a search. An engine that finds it too large throws `OutOfMemoryError`. */
+export interface Batch {
+  /** Its share of the problem's work. */
+  readonly weight: number;
+  onGpu(device: Device, want: Want): Promise<Outcome>;
+  onCpu(cpu: Cpu, want: Want): Promise<Outcome>;
+  /** Smaller batches with the same matches, or nothing if there are none smaller. */
+  split(): Iterable<Batch> | undefined;
+}
+
+/** What an engine can take at once. */
+export interface Capacity {
+  engine: "hardware" | "software" | "cpu";
+  /** Working memory for one batch, and for its largest array. */
+  bytes: number;
+  arrayBytes: number;
+  /** The most rows in a batch. */
+  blocks: number;
+}
+
+/** One way to solve a problem, with its estimated cost. */
+export interface Plan {
+  algorithm: Algorithm;
+  /** Steps, each about a nanosecond of one CPU core. */
+  work: number;
+  /** Working memory, if it were run as one batch. */
+  bytes: number;
+  /** How many times a GPU would have to start afresh, at a few round trips each. */
+  starts: number;
+  /** What it does, for `explainSums`. */
+  method: string;
+  batches(capacity: Capacity): Iterable<Batch>;
+}
+
+/** What the planner needs to know of a search. */
+export interface Goal {
+  list: boolean;
+  limit: number;
+  /** Runs what would be refused as too slow. */
+  force: boolean;
+  /** The algorithm that was asked for, if one was. */
+  algorithm?: Algorithm;
+  /** The most memory for an algorithm that cannot be split. */
+  bytes: number;
+}
+
+/** A {@link Plan} for one row, whose batches share the given `weight`. */
+export interface RowPlan extends Omit<Plan, "batches"> {
+  batches(capacity: Capacity, weight: number): Iterable<Batch>;
+}
+
+/** A batch whose count is known already. */
+export function knownBatch(count: bigint, weight: number): Batch {
+  const outcome = (): Promise<Outcome> => Promise.resolve({ count });
+  return { weight, onGpu: outcome, onCpu: outcome, split: () => undefined };
+}
+
+/** A half-open range of positions. */
+export type Span = readonly [start: number, end: number];
+
+export function sizeOf([start, end]: Span): number {
+  return end - start;
+}
+
+/** Consecutive spans of at most `size`, as even as they can be, that cover `span`. */
+export function* cutSpan(span: Span, size: number): Generator<Span> {
+  const pieces = Math.ceil(sizeOf(span) / Math.max(1, Math.floor(size)));
+  for (let index = 0; index < pieces; index++) yield shareOf(span, { index, count: pieces });
+}
+
+/** One of `count` even shares of a span. */
+export function shareOf(span: Span, { index, count }: { index: number; count: number }): Span {
+  const edge = (k: number): number => span[0] + Math.floor(sizeOf(span) * k / count);
+  return [edge(index), edge(index + 1)];
+}

@@ -1,0 +1,87 @@
+import { hasHardware } from "../runtime/adapter.ts";
+import { Device } from "../runtime/device.ts";
+import { NoAdapterError } from "../runtime/errors.ts";
+import { borrowDevice } from "../runtime/gpu.ts";
+import type { Batch, Capacity, Outcome, Plan, Want } from "./batch.ts";
+import { Cpu } from "./cpu.ts";
+import { gpuWork } from "./plan.ts";
+import type { SearchOptions } from "./types.ts";
+
+/** Work that repays opening a GPU, and work that repays starting one more worker. */
+const GPU_WORK = 1e9;
+const WORKER_WORK = 5e7;
+/** The working memory of the CPU engine, where no limit is given. */
+export const CPU_BYTES = 2 ** 31;
+
+/** The GPU or the CPU, opened for one search when its plan is known. */
+export class Engine implements Disposable {
+  readonly #cpu = new Cpu();
+  #device?: Device;
+  #work = 0;
+
+  constructor(private readonly options: SearchOptions) {}
+
+  get name(): "gpu" | "cpu" {
+    return this.#device || this.toldGpu ? "gpu" : "cpu";
+  }
+
+  /** Whether the options settle on a GPU. */
+  get toldGpu(): boolean {
+    const { device = "auto", gpu } = this.options;
+    return device === "gpu" || device === "auto" && gpu !== undefined;
+  }
+
+  get peakBytes(): number {
+    return this.#device?.allocator.peak ?? 0;
+  }
+
+  /** How many batches to have under way at once. */
+  get concurrency(): number {
+    return this.#device ? 1 : Math.max(1, 2 * this.#cpu.threads);
+  }
+
+  /** Gets ready for a plan. Streamed rows bring plan after plan, and their work adds up. */
+  async prepare(plan: Plan): Promise<void> {
+    const { device = "auto", gpu, memoryLimit } = this.options;
+    this.#work += plan.work;
+    const threads = Math.min(navigator.hardwareConcurrency, Math.floor(this.#work / WORKER_WORK));
+    this.#cpu.threads = threads;
+    if (this.#device || device === "cpu") return;
+    if (gpu) {
+      this.#device = Device.of(gpu).share(memoryLimit);
+    } else if (device === "gpu") {
+      this.#device = await borrowDevice(memoryLimit);
+    } else if (
+      this.#work > GPU_WORK && gpuWork(plan) < plan.work / threads && await hasHardware()
+    ) {
+      this.#device = await borrowDevice(memoryLimit).catch((error) => {
+        if (error instanceof NoAdapterError) return undefined;
+        throw error;
+      });
+    }
+  }
+
+  get capacity(): Capacity {
+    const { blocks = Infinity, memoryLimit = CPU_BYTES } = this.options;
+    if (!this.#device) {
+      const bytes = memoryLimit / this.concurrency;
+      return { engine: "cpu", bytes, arrayBytes: bytes, blocks };
+    }
+    const { info, allocator } = this.#device;
+    return {
+      engine: info.software ? "software" : "hardware",
+      bytes: allocator.room,
+      arrayBytes: info.bindingBytes,
+      blocks,
+    };
+  }
+
+  run(batch: Batch, want: Want): Promise<Outcome> {
+    return this.#device ? batch.onGpu(this.#device, want) : batch.onCpu(this.#cpu, want);
+  }
+
+  [Symbol.dispose](): void {
+    this.#cpu[Symbol.dispose]();
+    this.#device?.[Symbol.dispose]();
+  }
+}

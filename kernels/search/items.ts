@@ -1,0 +1,168 @@
+// One row, reduced to what is still open once the bounds have decided all that they can.
+import { abs, least, most } from "./decimal.ts";
+import type { ExactRows } from "./exact_rows.ts";
+import type { Problem } from "./problem.ts";
+import { clampRanges, hullOf, type Range } from "./targets.ts";
+
+/** Each round of tightening may enable another, but the first few do nearly all of the good. */
+const ROUNDS = 3;
+
+/** Positions that stand for one item: a single one, or with `distinct` all of one value. */
+export interface Group {
+  value: bigint;
+  positions: number[];
+  /** The fewest and the most uses that a match can have. */
+  low: number;
+  high: number;
+}
+
+/** The open choice: how often to use each item, from 0 to `uses`, to meet one of the `ranges`. */
+export interface Items {
+  problem: Problem;
+  row: number;
+  /** Ascending, and divided by their common factor. */
+  values: bigint[];
+  uses: number[];
+  ranges: Range[];
+  /** The sizes that can match. */
+  minSize: number;
+  maxSize: number;
+  /** Whether sums alone would let other sizes through. */
+  sized: boolean;
+  /** In a count: the empty matches that are let through, to be taken off again. */
+  surplus: number;
+  /** The groups of the items, in their order, and then those that are decided. */
+  groups: Group[];
+  /** Whether the choice is of what to leave out: uses count down from `high`, not up from `low`. */
+  flipped: boolean;
+}
+
+function groupsOf({ rows, rules, query }: Problem, row: number): Group[] {
+  const { offsets, units } = rows as ExactRows;
+  const groups = new Map<bigint | number, Group>();
+  for (let k = 0; k < offsets[row + 1] - offsets[row]; k++) {
+    const value = BigInt(units[offsets[row] + k]);
+    const key = query.distinct ? value : k;
+    const group = groups.get(key) ?? { value, positions: [], low: 0, high: 0 };
+    groups.set(key, group);
+    group.positions.push(k);
+    group.low += rules.minUses(k);
+    group.high += rules.maxUses(k);
+  }
+  return [...groups.values()].sort((a, b) => a.value < b.value ? -1 : Number(a.value > b.value));
+}
+
+/** The least and the greatest sum, when value `k` is used from 0 to `uses[k]` times. */
+export function extentOf(values: bigint[], uses: number[]): [bigint, bigint] {
+  const ends: [bigint, bigint] = [0n, 0n];
+  values.forEach((value, k) => ends[value < 0n ? 0 : 1] += value * BigInt(uses[k]));
+  return ends;
+}
+
+function totalOf(groups: Group[], end: "low" | "high"): { sum: bigint; size: number } {
+  return {
+    sum: groups.reduce((sum, group) => sum + group.value * BigInt(group[end]), 0n),
+    size: groups.reduce((size, group) => size + group[end], 0),
+  };
+}
+
+/** Narrows the uses of each group to what the ranges and `maxSize` allow. Says if any are left. */
+function tighten(groups: Group[], ranges: Range[], maxSize: number): boolean {
+  const hull = hullOf(ranges);
+  for (let round = 0; round < ROUNDS; round++) {
+    const base = totalOf(groups, "low");
+    for (const group of groups) group.high = Math.min(group.high, group.low + maxSize - base.size);
+    const [min, max] = extentOf(
+      groups.map(({ value }) => value),
+      groups.map(({ low, high }) => high - low),
+    );
+    const [rise, fall] = [hull.high - base.sum - min, base.sum + max - hull.low];
+    if (rise < 0n || fall < 0n || base.size > maxSize) return false;
+    for (const group of groups) {
+      const { value, low, high } = group;
+      if (value === 0n) continue;
+      const [more, fewer] = value > 0n ? [rise, fall] : [fall, rise];
+      group.high = Math.min(high, low + Number(more / abs(value)));
+      group.low = Math.max(low, high - Number(fewer / abs(value)));
+      if (group.low > group.high) return false;
+    }
+  }
+  return true;
+}
+
+/** The sizes at which the least sum, taking the ascending `values` in turn, is at most `bound`. */
+function sizesWithin(values: bigint[], uses: number[], bound: bigint): [number, number] {
+  let [sum, size, first] = [0n, 0, bound >= 0n ? 0 : Infinity];
+  for (const [k, value] of values.entries()) {
+    const next = sum + value * BigInt(uses[k]);
+    if (sum > bound && next <= bound) first = size + Number((sum - bound - 1n) / -value) + 1;
+    if (sum <= bound && next > bound) return [first, size + Number((bound - sum) / value)];
+    [sum, size] = [next, size + uses[k]];
+  }
+  return [first, size];
+}
+
+function gcd(a: bigint, b: bigint): bigint {
+  return b === 0n ? abs(a) : gcd(b, a % b);
+}
+
+/** The ranges, less `shift`, for sums from `min` to `max` counted in steps of `step`. */
+function inSteps(ranges: Range[], [min, max]: bigint[], shift: bigint, step: bigint): Range[] {
+  const down = (sum: bigint): bigint => (sum - min) / step + min / step;
+  return clampRanges(ranges, min, max, shift)
+    .map(({ id, low, high }) => ({ id, low: down(low + step - 1n), high: down(high) }))
+    .filter(({ low, high }) => low <= high);
+}
+
+/** What is open in a row, or undefined if nothing in it can match. */
+export function itemsOf(
+  problem: Problem,
+  row: number,
+  targets: Range[],
+  list: boolean,
+): Items | undefined {
+  const { rules } = problem;
+  const all = groupsOf(problem, row);
+  if (targets.length === 0 || !tighten(all, targets, rules.maxSize)) return undefined;
+  const open = all.filter(({ low, high }) => low < high);
+  const groups = [...open, ...all.filter(({ low, high }) => low === high && low > 0)];
+  const uses = open.map(({ low, high }) => high - low);
+  const base = totalOf(groups, "low");
+  const step = most(open.reduce((step, { value }) => gcd(value, step), 0n), 1n);
+  const values = open.map(({ value }) => value / step);
+  const [min, max] = extentOf(values, uses);
+  const ranges = inSteps(targets, [min * step, max * step], base.sum, step);
+  if (ranges.length === 0) return undefined;
+
+  const hull = hullOf(ranges);
+  const under = sizesWithin(values, uses, hull.high);
+  const over = sizesWithin(values.map((value) => -value).reverse(), uses.toReversed(), -hull.low);
+  const reachable = [Math.max(under[0], over[0]), Math.min(under[1], over[1])];
+  // Ruling out the empty set by size would cost far more than it is worth, unless it is listed.
+  const onlyEmpty = base.size === 0 && rules.minSize === 1;
+  const empties = onlyEmpty
+    ? ranges.filter(({ low, high }) => least(high, 0n) === most(low, 0n)).length
+    : 0;
+  const floor = onlyEmpty && !(list && empties > 0) ? 0 : rules.minSize - base.size;
+  const [minSize, maxSize] = [
+    Math.max(reachable[0], floor),
+    Math.min(reachable[1], rules.maxSize - base.size),
+  ];
+  if (minSize > maxSize) return undefined;
+  const sized = minSize > reachable[0] || maxSize < reachable[1];
+  const items = { problem, row, values, uses, groups, sized, surplus: list ? 0 : empties };
+
+  const size = uses.reduce((a, b) => a + b, 0);
+  if (size - minSize >= maxSize) return { ...items, ranges, minSize, maxSize, flipped: false };
+  return {
+    ...items,
+    ranges: ranges.map(({ id, low, high }) => ({
+      id,
+      low: min + max - high,
+      high: min + max - low,
+    })),
+    minSize: size - maxSize,
+    maxSize: size - minSize,
+    flipped: true,
+  };
+}

@@ -1,0 +1,137 @@
+// One of the four tables of a join: combinations of some of the items, sorted by sum.
+import type { Items } from "../items.ts";
+import { WordList } from "../words.ts";
+import { BucketSort } from "./bucket_sort.ts";
+import { CPU_SPAN } from "./cpu.ts";
+
+/** What to put in a table. */
+export interface Recipe {
+  /** Positions in `items.values`, ascending. */
+  members: number[];
+  minSize: number;
+  maxSize: number;
+  /** Entries with a greater sum cannot be part of a match. */
+  maxSum: bigint;
+  /**
+   * For tables that share their members: the uses of item `k` are the slots after `slots[k]`.
+   * A match takes the first slots of each item, and each table takes the next few of those.
+   */
+  slots?: number[];
+}
+
+/** Combinations as they were found. */
+export interface Entries {
+  sums: bigint[];
+  /**
+   * Four words an entry: its size; its first and last slot, or 0 without slots; and 1 if the slot
+   * before its first must be in the match, being an earlier use of the same item.
+   */
+  tags: WordList;
+  /** For each entry, its last link. A link is three words: the link before, an item, and its uses. */
+  heads: WordList;
+  links: WordList;
+}
+
+export interface Quarter {
+  /** Ascending, from 0. */
+  keys: BigUint64Array;
+  tags: Uint32Array;
+  heads: Uint32Array;
+  links: Uint32Array;
+}
+
+/** The entries of a recipe, or undefined if finding them takes more than `budget` links. */
+export function entriesOf(
+  { values, uses }: Items,
+  recipe: Recipe,
+  budget: number,
+): Entries | undefined {
+  const { members, minSize, maxSize, maxSum, slots } = recipe;
+  const found: Entries = {
+    sums: [],
+    tags: new WordList(),
+    heads: new WordList(),
+    links: new WordList(3 * budget),
+  };
+  const { sums, tags, heads, links } = found;
+  const link = (before: number, item: number, times: number): boolean =>
+    links.push(before) && links.push(item) && links.push(times);
+
+  const visit = (
+    from: number,
+    sum: bigint,
+    size: number,
+    first: number,
+    last: number,
+    tied: number,
+  ): boolean => {
+    const head = links.length - 3;
+    if (size >= minSize && sum <= maxSum) {
+      sums.push(sum);
+      heads.push(head);
+      tags.push(size), tags.push(first), tags.push(last), tags.push(tied);
+    }
+    for (let m = from; m < members.length && size < maxSize; m++) {
+      const item = members[m];
+      const value = values[item];
+      if (value >= 0n && sum + value > maxSum) break;
+      const skips = slots && size === 0 ? slots[item + 1] - slots[item] : 1;
+      for (let skip = 0; skip < skips; skip++) {
+        const start = slots ? slots[item] + skip + 1 : 0;
+        const most = Math.min(slots ? slots[item + 1] - start + 1 : uses[item], maxSize - size);
+        for (
+          let times = 1, total = sum + value;
+          times <= most && (value < 0n || total <= maxSum);
+          times++, total += value
+        ) {
+          const end = slots ? start + times - 1 : 0;
+          if (!link(head, item, times)) return false;
+          if (
+            !visit(
+              m + 1,
+              total,
+              size + times,
+              first || start,
+              end,
+              size > 0 ? tied : Number(skip > 0),
+            )
+          ) return false;
+        }
+      }
+    }
+    return true;
+  };
+  // A combination of more items than this has more parts than any budget, and too deep a walk.
+  const deep = Math.min(members.length, maxSize) > 1000 && fitsMany(values, members, maxSum);
+  return !deep && link(0, 0, 0) && visit(0, 0n, 0, 0, 0, 0) ? found : undefined;
+}
+
+function fitsMany(values: bigint[], members: number[], maxSum: bigint): boolean {
+  return values[members[64]] < 0n ||
+    members.slice(0, 64).reduce((sum, k) => sum + values[k], 0n) <= maxSum;
+}
+
+/** The table of some entries, each keyed by its sum above `base`, plus `perItem` for each item. */
+export function quarterOf(
+  { sums, tags, heads, links }: Entries,
+  base: bigint,
+  perItem: bigint,
+): Quarter {
+  const keys = new BigUint64Array(sums.length);
+  let top = 0n;
+  for (let k = 0; k < keys.length; k++) {
+    const key = keys[k] = sums[k] - base + (perItem && perItem * BigInt(tags.words[4 * k]));
+    if (key > top) top = key;
+  }
+  const order = top <= CPU_SPAN
+    ? new BucketSort(Float64Array.from(keys, Number), Number(top)).order
+    : new Uint32Array(keys.length).map((_, k) => k).sort((a, b) =>
+      keys[a] < keys[b] ? -1 : Number(keys[a] > keys[b])
+    );
+  return {
+    keys: keys.map((_, k) => keys[order[k]]),
+    tags: new Uint32Array(4 * keys.length).map((_, k) => tags.words[4 * order[k >> 2] + (k & 3)]),
+    heads: order.map((k) => heads.words[k]),
+    links: links.words,
+  };
+}

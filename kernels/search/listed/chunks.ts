@@ -1,0 +1,86 @@
+// Cuts the items of a listed batch into chunks, from rows in memory or from arrays being read.
+import { readAhead } from "../../primitives/read_ahead.ts";
+import { AcrossRows } from "../across_rows.ts";
+import { cutSpan, sizeOf, type Span } from "../batch.ts";
+import { tenTo } from "../decimal.ts";
+import { ExactRows, SUM_LIMIT, tooWide } from "../exact_rows.ts";
+import { pickRows } from "../pack_rows.ts";
+import { largestOf } from "../problem.ts";
+import { countUpTo, WordList, wordsOf } from "../words.ts";
+import { type Combinations, MAX_REPEATS } from "./combinations.ts";
+import type { Chunk } from "./sums_cpu.ts";
+import type { Block } from "./task.ts";
+
+const CHUNK_BYTES = 2 ** 25;
+
+export function blockOf({ offsets, units }: ExactRows): Block {
+  return { offsets, words: wordsOf(units), wide: units instanceof BigInt64Array };
+}
+
+/** Reads arrays at the places of the whole, and checks that sums of `size` of them fit. */
+export async function readArrays(
+  rows: AcrossRows,
+  [first, end]: Span,
+  size: number,
+): Promise<ExactRows> {
+  const block = await rows.read(first, end);
+  const factor = tenTo(rows.places - block.places);
+  if (factor === 1n && block.units instanceof Int32Array) return block;
+  if (largestOf(block.units) * factor * BigInt(size) >= SUM_LIMIT) {
+    throw tooWide("A sum", rows.places);
+  }
+  if (factor === 1n) return block;
+  const units = BigInt64Array.from(
+    block.units as ArrayLike<number | bigint>,
+    (x) => BigInt(x) * factor,
+  );
+  return new ExactRows(block.offsets, units, rows.places);
+}
+
+/** The spans of the first `width` arrays to read at once. */
+export function arraySpans(rows: AcrossRows, width: number): Iterable<Span> {
+  return cutSpan([0, Math.min(width, rows.arrays)], CHUNK_BYTES / (8 * rows.length));
+}
+
+function clip(
+  all: Combinations,
+  span: Span,
+  [from, to]: Span,
+): Pick<Chunk, "listOffsets" | "indices"> {
+  const listOffsets = new Uint32Array(sizeOf(span) + 1);
+  const indices = new WordList();
+  for (let c = span[0]; c < span[1]; c++) {
+    const end = all.offsets[c + 1];
+    let at = from === 0 ? all.offsets[c] : countUpTo(all.indices, from - 1, all.offsets[c], end);
+    for (; at < end && all.indices[at] < to; at++) indices.push(all.indices[at] - from);
+    listOffsets[c - span[0] + 1] = indices.length;
+  }
+  return { listOffsets, indices: indices.finish() };
+}
+
+/** The chunks of some rows and combinations, each with at most about `bytes` of values. */
+export function chunksOf(
+  source: ExactRows | AcrossRows,
+  rows: Span,
+  all: Combinations,
+  combinations: Span,
+  width: number,
+  bytes: number,
+  signal?: AbortSignal,
+): AsyncIterable<Chunk> {
+  const across = source instanceof AcrossRows;
+  // Reading arrays reads all of their rows, however few of them the batch has.
+  const read = across ? CHUNK_BYTES / source.length : Infinity;
+  const fit = Math.min(Math.min(bytes, CHUNK_BYTES) / sizeOf(rows), read) / 8;
+  return readAhead(async function* (): AsyncGenerator<Chunk> {
+    for (const items of cutSpan([0, width], Math.min(fit, MAX_REPEATS) / all.repeats)) {
+      signal?.throwIfAborted();
+      const lists = clip(all, combinations, items);
+      if (lists.indices.length === 0) continue;
+      const block = across
+        ? await readArrays(source.pick([...rows]), items, all.longest)
+        : pickRows(source, [...rows], [...items]);
+      yield { ...blockOf(block), across, ...lists };
+    }
+  }());
+}

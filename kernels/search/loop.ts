@@ -1,0 +1,130 @@
+// The one loop that runs every search: problems become batches, and batches become outcomes.
+import { OutOfMemoryError } from "../runtime/errors.ts";
+import type { Batch, Goal, Outcome, Want } from "./batch.ts";
+import { CPU_BYTES, Engine } from "./engine.ts";
+import { assertFeasible, planOf } from "./plan.ts";
+import type { Problem } from "./problem.ts";
+import { RowSorter } from "./row_sorter.ts";
+import type { SearchOptions } from "./types.ts";
+
+/** The longest that the loop keeps timers and signals waiting, in milliseconds. */
+const TURN_MS = 20;
+/** With a limit, a row of this little work and this few matches still gives its first ones. */
+const SORTED_WORK = 2e8;
+const SORTED_MATCHES = 2 ** 16;
+/** Shards plan for this much memory, whatever they have, so that they all plan alike. */
+const SHARD_BYTES = 2 ** 27;
+
+/** What one pass over a problem is to give. */
+export interface Request {
+  list: boolean;
+  limit: number;
+  /** The most matches of a joined row to hold back, so as to put them in order. */
+  hold: number;
+}
+
+export function goalOf(
+  { memoryLimit, gpu, shard, force = false, algorithm }: SearchOptions,
+  { list, limit }: Omit<Request, "hold">,
+): Goal {
+  const room = Math.min(memoryLimit ?? Infinity, gpu?.info.bindingBytes ?? Infinity, CPU_BYTES / 2);
+  return { list, limit, force, algorithm, bytes: shard ? SHARD_BYTES : room };
+}
+
+/** Runs the batches of one search on its engine. */
+export class Loop implements Disposable {
+  readonly engine: Engine;
+  /** Is told the weight of each batch that is done, and the matches that it found. */
+  onBatch?: (weight: number, count: bigint) => void;
+  readonly #stop = new AbortController();
+  readonly #signal: AbortSignal;
+  #lastTurn = performance.now();
+
+  constructor(private readonly options: SearchOptions) {
+    this.engine = new Engine(options);
+    this.#signal = AbortSignal.any([this.#stop.signal, options.signal ?? []].flat());
+  }
+
+  /** Waits for a promise, but no longer than the search is wanted. */
+  async wait<T>(promise: Promise<T>): Promise<T> {
+    const { promise: aborted, reject } = Promise.withResolvers<never>();
+    const onAbort = (): void => reject(this.#signal.reason);
+    this.#signal.addEventListener("abort", onAbort);
+    if (this.#signal.aborted) onAbort();
+    try {
+      return await Promise.race([aborted, promise]);
+    } finally {
+      this.#signal.removeEventListener("abort", onAbort);
+    }
+  }
+
+  async #takeTurn(): Promise<void> {
+    if (performance.now() - this.#lastTurn > TURN_MS) {
+      await new Promise((resolve) => setImmediate(resolve));
+      this.#lastTurn = performance.now();
+    }
+    this.#signal.throwIfAborted();
+  }
+
+  /** The outcomes of batches, in their order. One that does not fit is split, and tried again. */
+  async *#outcomes(batches: Iterable<Batch>, want: Want): AsyncGenerator<Outcome> {
+    const { engine } = this;
+    const source = batches[Symbol.iterator]();
+    const running: [Batch, Promise<Outcome>][] = [];
+    for (;;) {
+      await this.#takeTurn();
+      for (let next; running.length < engine.concurrency && !(next = source.next()).done;) {
+        const pending = engine.run(next.value, want);
+        // Its failure is thrown in its turn, or not at all if the search has ended by then.
+        pending.catch(() => {});
+        running.push([next.value, pending]);
+      }
+      if (running.length === 0) return;
+      const [batch, pending] = running.shift()!;
+      let outcome: Outcome;
+      try {
+        // A GPU batch is short, and must give its memory back before the search ends.
+        outcome = await (engine.name === "gpu" ? pending : this.wait(pending));
+      } catch (error) {
+        const smaller = error instanceof OutOfMemoryError ? batch.split() : undefined;
+        if (!smaller) throw error;
+        yield* this.#outcomes(smaller, want);
+        continue;
+      }
+      this.onBatch?.(batch.weight, outcome.count);
+      this.#signal.throwIfAborted();
+      yield outcome;
+    }
+  }
+
+  /** The outcomes of a problem. They may hold more matches than the limit; stop when satisfied. */
+  async *run(problem: Problem, request: Request): AsyncGenerator<Outcome> {
+    const { engine } = this;
+    const { list, limit } = request;
+    const goal = goalOf(this.options, request);
+    const plan = planOf(problem, goal, engine.toldGpu);
+    assertFeasible(plan, goal);
+    await engine.prepare(plan);
+    const cheap = plan.algorithm === "join" && plan.work < SORTED_WORK;
+    const enough = Math.max(limit, cheap ? SORTED_MATCHES : 0);
+    const { capacity } = engine;
+    const want = {
+      list,
+      most: list ? enough + 1 : Infinity,
+      bytes: capacity.bytes,
+      signal: this.#signal,
+    };
+    const sorter = new RowSorter(
+      limit < Infinity ? Math.min(enough, Math.max(request.hold, SORTED_MATCHES)) : request.hold,
+    );
+    for await (const outcome of this.#outcomes(plan.batches(capacity), want)) {
+      yield* sorter.add(outcome);
+    }
+    yield* sorter.flush();
+  }
+
+  [Symbol.dispose](): void {
+    this.#stop.abort();
+    this.engine[Symbol.dispose]();
+  }
+}

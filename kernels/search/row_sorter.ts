@@ -1,0 +1,76 @@
+// Joins find the matches of a row in no useful order; this holds them back and sorts them.
+import type { Hits, Outcome } from "./batch.ts";
+import { JoinHits } from "./join/hits.ts";
+import { sortStrings } from "./order.ts";
+import { countUpTo, WordList } from "./words.ts";
+
+/** The matches of one row, in order. */
+function inOrder(pieces: JoinHits[], length: number): Hits {
+  const firsts = new Uint32Array(pieces.length);
+  const order = new Uint32Array(length);
+  // Each match is its number, then a string that sorts as its index list does: the target, and for
+  // each position its uses. More uses come first, but not where the list ends with them.
+  const keys = new WordList();
+  let count = 0;
+  pieces.forEach((piece, p) => {
+    firsts[p] = count;
+    for (let index = 0; index < piece.length; index++) {
+      const { positions, uses, length: runs } = piece.runsAt(index);
+      keys.reserve(2 + 2 * runs);
+      const { words } = keys;
+      let at = keys.length;
+      words[at++] = count;
+      order[count++] = at;
+      words[at++] = piece.targetAt(index);
+      for (let k = 0; k < runs; k++) {
+        words[at++] = positions[k];
+        words[at++] = k + 1 < runs ? ~uses[k] : uses[k];
+      }
+      keys.length = at;
+    }
+  });
+  if (length > 1) sortStrings(keys.words, order);
+  for (let k = 0; k < length; k++) order[k] = keys.words[order[k] - 1];
+  return reordered(pieces, firsts, order);
+}
+
+function reordered(pieces: JoinHits[], firsts: Uint32Array, order: Uint32Array): Hits {
+  return {
+    problem: pieces[0].problem,
+    length: order.length,
+    bytes: pieces.reduce((sum, { bytes }) => sum + bytes, 0),
+    at(index) {
+      const p = countUpTo(firsts, order[index]) - 1;
+      return pieces[p].at(order[index] - firsts[p]);
+    },
+  };
+}
+
+/** Passes outcomes on, with the joined matches of each row in order if there are at most `hold`. */
+export class RowSorter {
+  #pieces: JoinHits[] = [];
+  #length = 0;
+  /** A row with too many matches to sort. */
+  #unsorted = -1;
+
+  constructor(private readonly hold: number) {}
+
+  *add(outcome: Outcome): Generator<Outcome> {
+    const { hits } = outcome;
+    if (!(hits instanceof JoinHits)) return yield outcome;
+    if (hits.row !== this.#pieces[0]?.row) yield* this.flush();
+    if (hits.row === this.#unsorted) return yield outcome;
+    this.#pieces.push(hits);
+    this.#length += hits.length;
+    if (this.#length <= this.hold) return;
+    this.#unsorted = hits.row;
+    this.#length = 0;
+    for (const hits of this.#pieces.splice(0)) yield { count: BigInt(hits.length), hits };
+  }
+
+  *flush(): Generator<Outcome> {
+    const [pieces, length] = [this.#pieces.splice(0), this.#length];
+    this.#length = 0;
+    if (length > 0) yield { count: BigInt(length), hits: inOrder(pieces, length) };
+  }
+}

@@ -1,0 +1,52 @@
+// 64-bit integers as pairs of words, low first, which loops read far faster than bigints.
+
+export const WORD = 2 ** 32;
+
+/** The words of an array of 32- or 64-bit integers. */
+export function wordsOf(array: Int32Array | BigInt64Array | BigUint64Array): Uint32Array {
+  return new Uint32Array(array.buffer, array.byteOffset, array.byteLength / 4);
+}
+
+/** A list of words that grows, up to `room` of them. */
+export class WordList {
+  length = 0;
+  words: Uint32Array = new Uint32Array(256);
+
+  constructor(private readonly room: number = Infinity) {}
+
+  /** Makes room for `more` words, unless that would pass the limit. */
+  reserve(more: number): boolean {
+    if (this.length + more > this.room) return false;
+    if (this.length + more > this.words.length) {
+      const grown = new Uint32Array(Math.min(2 * (this.length + more), this.room));
+      grown.set(this.words.subarray(0, this.length));
+      this.words = grown;
+    }
+    return true;
+  }
+
+  push(word: number): boolean {
+    if (!this.reserve(1)) return false;
+    this.words[this.length++] = word;
+    return true;
+  }
+
+  finish(): Uint32Array {
+    return this.words.slice(0, this.length);
+  }
+}
+
+/** How many of the ascending `items` from `low` up to `high` are at most `value`, plus `low`. */
+export function countUpTo(
+  items: ArrayLike<number>,
+  value: number,
+  low: number = 0,
+  high: number = items.length,
+): number {
+  while (low < high) {
+    const middle = low + high >>> 1;
+    if (items[middle] <= value) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

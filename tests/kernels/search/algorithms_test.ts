@@ -1,0 +1,62 @@
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { countSums, explainSums, findSums } from "../../../mod.ts";
+import { gpuTest, holds } from "../../support.ts";
+import { bruteForce, comparable, listQueries } from "./brute_force.ts";
+
+async function agrees(query, options) {
+  const expected = bruteForce(query);
+  for (const algorithm of ["listed", "join", "tally"]) {
+    const forced = { ...options, algorithm };
+    const able = await explainSums(query, { ...forced, count: true }).then(() => true, (error) => {
+      assert.match(error.message, algorithm === "tally" ? /would not fit/ : /^The listed.*distinct/);
+      return false;
+    });
+    if (!able) continue;
+    const count = await countSums(query, forced).catch((error) => {
+      assert.match(error.message, /tally.*would not fit/);
+    });
+    if (count !== undefined) assert.equal(count, BigInt(expected.length), `${algorithm} count`);
+    if (algorithm === "tally") continue;
+    const found = await findSums(query, forced);
+    assert.deepEqual(comparable(found, query), comparable(expected, query), algorithm);
+    assert.ok(found.complete && found.stats.peakBytes <= (options.memoryLimit ?? Infinity));
+  }
+}
+
+Deno.test("on the CPU, every algorithm agrees with brute force", async () => {
+  const cases = fc.tuple(fc.oneof(listQueries(10), listQueries(7, 4)), fc.constantFrom(2 ** 24, 2 ** 11));
+  await holds(cases, 500, ([query, memoryLimit]) => agrees(query, { device: "cpu", memoryLimit }));
+});
+
+gpuTest("on the GPU, every algorithm agrees with brute force", async (gpu) => {
+  const cases = fc.tuple(fc.oneof(listQueries(8), listQueries(6, 2)), fc.constantFrom(2 ** 24, 2 ** 13));
+  await holds(cases, gpu.info.software ? 40 : 120, ([query, memoryLimit]) => agrees(query, { gpu, memoryLimit }));
+}, [{}]);
+
+Deno.test("closest gives the nearest combinations with their differences, ties included", async () => {
+  await holds(fc.oneof(listQueries(9), listQueries(5, 3)), 150, async (query) => {
+    const expected = bruteForce(query, { closest: true });
+    const found = await findSums(query, { closest: true, device: "cpu" });
+    assert.deepEqual(comparable(found, query), comparable(expected, query));
+    assert.equal(await countSums(query, { closest: true, algorithm: "join" }), found.count);
+  });
+  const found = await findSums({ values: [1, 2, 30], target: "2.5" }, { closest: true });
+  assert.deepEqual([...found].map(({ sum, difference }) => [sum, difference]), [["3", "0.5"], ["2", "-0.5"]]);
+});
+
+Deno.test("shards are disjoint and complete, whatever memory each has", async () => {
+  const cases = fc.tuple(fc.oneof(listQueries(10), listQueries(6, 6)), fc.integer({ min: 2, max: 5 }), fc.constantFrom("join", undefined));
+  await holds(cases, 150, async ([query, count, algorithm]) => {
+    const matches = [];
+    let total = 0n;
+    for (let index = 0; index < count; index++) {
+      const options = { shard: { index, count }, algorithm, memoryLimit: 2 ** (11 + 5 * index) };
+      matches.push(...await findSums(query, options));
+      total += await countSums(query, options);
+    }
+    const texts = (all) => comparable(all, query).map((match) => JSON.stringify(match)).sort();
+    assert.deepEqual(texts(matches), texts(bruteForce(query)));
+    assert.equal(total, BigInt(matches.length));
+  });
+});
