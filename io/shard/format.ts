@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { FIELDS } from "../write/result.ts";
+
+export const SHARD_FORMAT = "sumsift-shard";
+
+/** Raise this when a reader of the present version would misread a file. Keep reading old ones. */
+export const SHARD_VERSION = 1;
+
+const whole = z.int().nonnegative();
+const decimal = z.string().regex(/^-?\d+(\.\d+)?$/);
+const sha256 = z.string().regex(/^[0-9a-f]{64}$/);
+
+/** The first line of a shard file, after its `format` and `version`. */
+export const headerSchema = z.object({
+  /** The release that ran the search. Another may divide the work differently. */
+  release: z.string(),
+  query: sha256,
+  shard: z.object({ index: whole, count: whole }).refine(({ index, count }) => index < count),
+  /** Whether the file lists its matches or only counts them. */
+  holds: z.enum(["matches", "count"]),
+  fields: z.array(z.enum(FIELDS)).min(1),
+});
+
+export type ShardHeader = z.infer<typeof headerSchema>;
+
+/** Each line between the header and the summary. */
+export const entrySchema = z.object({
+  row: whole.optional(),
+  target: whole.optional(),
+  combination: whole.optional(),
+  indices: z.array(whole),
+  values: z.array(decimal),
+  labels: z.array(z.string()).optional(),
+  sum: decimal,
+  line: whole.optional(),
+  lines: z.array(whole).optional(),
+});
+
+/** The last line but one. */
+export const summarySchema = z.object({
+  count: z.string().regex(/^\d+$/).transform((digits) => BigInt(digits)),
+  complete: z.literal(true),
+  device: z.enum(["gpu", "cpu"]),
+  stats: z.object({ peakBytes: z.number(), ms: z.number() }),
+});
+
+/** The last line, which holds the SHA-256 of every byte before it. */
+export function endLine(digest: string): string {
+  return `{"end":"${SHARD_FORMAT}","sha256":"${digest}"}\n`;
+}

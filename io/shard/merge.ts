@@ -1,0 +1,148 @@
+import { InputError } from "../../kernels/runtime/errors.ts";
+import { compareMatches } from "../../kernels/search/order.ts";
+import type { Summary } from "../../kernels/search/types.ts";
+import type { Entry, Result } from "../write/result.ts";
+import { counted } from "../write/text.ts";
+import type { ShardHeader } from "./format.ts";
+import { checkShard, readEntries, type Shard } from "./read_shard.ts";
+
+/** The bytes of text to hold at once over all shards, and the bounds on one shard's part of it. */
+const READ_AHEAD = { total: 2 ** 22, least: 2 ** 12, most: 2 ** 16 };
+const BATCH = 1024;
+/** The most faults, or missing shards, that one message names. */
+const NAMED = 10;
+
+/** Why a shard with header `a` cannot join one with header `b`, if it cannot. */
+export function mismatch(a: ShardHeader, b: ShardHeader): string | undefined {
+  if (a.query !== b.query) return "it comes from a different query or different data";
+  if (a.shard.count !== b.shard.count) {
+    return `it is one of ${a.shard.count} shards, not of ${b.shard.count}`;
+  }
+  if (a.holds !== b.holds) return "only one of the two was run with --count";
+  if (a.release !== b.release) return `it was written by release ${a.release}, not ${b.release}`;
+  if (`${a.fields}` !== `${b.fields}`) return "its input was another kind of file";
+}
+
+/** A shard of the run that most of them belong to, so that the odd one out takes the blame. */
+function typical(shards: Shard[]): Shard {
+  const runs = Map.groupBy(
+    shards,
+    ({ header }) => JSON.stringify({ ...header, shard: header.shard.count }),
+  );
+  return [...runs.values()].reduce((most, run) => run.length > most.length ? run : most)[0];
+}
+
+/** What keeps intact shards from being each shard of one search, once. */
+function faultsOfSet(shards: Shard[]): string[] {
+  const model = typical(shards);
+  const { count } = model.header.shard;
+  const faults: string[] = [];
+  const paths = new Map<number, string>();
+  for (const { path, header } of shards) {
+    const { index } = header.shard;
+    const reason = mismatch(header, model.header);
+    if (reason) faults.push(`${path} is foreign to ${model.path}: ${reason}.`);
+    else if (!paths.has(index)) paths.set(index, path);
+    else faults.push(`Shard ${index}/${count} is repeated: ${paths.get(index)} and ${path}.`);
+  }
+  const missing: string[] = [];
+  for (let index = 0; index < count && missing.length < NAMED; index++) {
+    if (!paths.has(index)) missing.push(`${index}/${count}`);
+  }
+  if (missing.length === 0) return faults;
+  const absent = count - paths.size;
+  return faults.concat(
+    `${counted(absent, "shard is", "shards are")} missing: ${missing.join(", ")}` +
+      `${absent > NAMED ? " and more" : ""}. Run each with --shard, then merge all ${count}.`,
+  );
+}
+
+function refuse(faults: string[]): void {
+  if (faults.length === 0) return;
+  const more = faults.length > NAMED ? [`There are ${faults.length - NAMED} more faults.`] : [];
+  throw new InputError([...faults.slice(0, NAMED), ...more].join("\n"));
+}
+
+interface Cursor {
+  source: AsyncGenerator<Entry[]>;
+  entries: Entry[];
+  at: number;
+}
+
+function precedes(a: Cursor, b: Cursor): boolean {
+  return compareMatches(a.entries[a.at], b.entries[b.at]) < 0;
+}
+
+/** Moves `heap[at]` down until the least entry is on top again. */
+function sink(heap: Cursor[], at: number): void {
+  for (let child = 2 * at + 1; child < heap.length; at = child, child = 2 * at + 1) {
+    if (child + 1 < heap.length && precedes(heap[child + 1], heap[child])) child++;
+    if (!precedes(heap[child], heap[at])) return;
+    [heap[at], heap[child]] = [heap[child], heap[at]];
+  }
+}
+
+/** The first `most` entries of all shards. They are in order if each shard's are. */
+async function* interleave(shards: Shard[], most: number): AsyncGenerator<Entry[]> {
+  const share = Math.floor(READ_AHEAD.total / shards.length);
+  const chunkBytes = Math.min(Math.max(share, READ_AHEAD.least), READ_AHEAD.most);
+  const heap: Cursor[] = [];
+  for (const shard of shards) {
+    const source = readEntries(shard, chunkBytes);
+    const { value: entries } = await source.next();
+    if (entries) heap.push({ source, entries, at: 0 });
+  }
+  for (let at = heap.length >> 1; at >= 0; at--) sink(heap, at);
+
+  let batch: Entry[] = [];
+  for (let taken = 0; heap.length > 0 && taken < most; taken++) {
+    const top = heap[0];
+    batch.push(top.entries[top.at++]);
+    if (top.at === top.entries.length) {
+      const { value: entries } = await top.source.next();
+      if (entries) Object.assign(top, { entries, at: 0 });
+      else heap.copyWithin(0, -1).pop();
+    }
+    sink(heap, 0);
+    if (batch.length < BATCH) continue;
+    yield batch;
+    batch = [];
+  }
+  yield batch;
+}
+
+function addSummaries(a: Summary, b: Summary): Summary {
+  return {
+    count: a.count + b.count,
+    complete: true,
+    device: a.device === "gpu" ? "gpu" : b.device,
+    stats: {
+      peakBytes: Math.max(a.stats.peakBytes, b.stats.peakBytes),
+      ms: a.stats.ms + b.stats.ms,
+    },
+  };
+}
+
+/**
+ * Joins shard files into the result of the whole search, listing no more than `most` matches.
+ * Every file is checked to its end first, so a bad set gives an `InputError` and no entries.
+ */
+export async function mergeShards(paths: string[], most: number = Infinity): Promise<Result> {
+  if (paths.length === 0) throw new InputError("There are no shard files to merge.");
+  const shards: Shard[] = [];
+  const faults: string[] = [];
+  for (const path of paths) {
+    try {
+      shards.push(await checkShard(path));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      faults.push(error.message);
+    }
+  }
+  refuse(faults);
+  refuse(faultsOfSet(shards));
+  const { fields, holds } = shards[0].header;
+  const summary = shards.map((shard) => shard.summary).reduce(addSummaries);
+  const batches = holds === "matches" ? interleave(shards, most) : undefined;
+  return { fields, batches, summary: () => summary };
+}

@@ -1,0 +1,101 @@
+import { createHash, type Hash } from "node:crypto";
+import { isList } from "../../kernels/primitives/ragged.ts";
+import { AcrossRows } from "../../kernels/search/across_rows.ts";
+import { formatDecimal, toDecimal } from "../../kernels/search/decimal.ts";
+import { ExactRows } from "../../kernels/search/exact_rows.ts";
+import { packRows } from "../../kernels/search/pack_rows.ts";
+import type { Query, Target } from "../../kernels/search/types.ts";
+
+/** The values to hash between turns of the event loop, which is where Ctrl-C is noticed. */
+const STRIDE = 2 ** 22;
+
+type Units = Int32Array | BigInt64Array;
+
+/** A row in its one smallest form, whatever scale and width it shared with its neighbours. */
+function reduced(units: Units, places: number): { units: Units; places: number } {
+  if (units instanceof Int32Array) {
+    let narrow = units;
+    for (; places > 0 && narrow.every((unit) => unit % 10 === 0); places--) {
+      narrow = narrow.map((unit) => unit / 10);
+    }
+    return { units: narrow, places };
+  }
+  let wide = units;
+  for (; places > 0 && wide.every((unit) => unit % 10n === 0n); places--) {
+    wide = wide.map((unit) => unit / 10n);
+  }
+  const fits = wide.every((unit) => BigInt.asIntN(32, unit) === unit);
+  return { units: fits ? Int32Array.from(wide, Number) : wide, places };
+}
+
+async function* blocksOf({ values, rows, decimals }: Query): AsyncGenerator<ExactRows> {
+  if (values) yield packRows(values instanceof ExactRows ? values : [values], decimals, false);
+  if (rows instanceof AcrossRows) {
+    const step = Math.ceil(STRIDE / Math.max(rows.length, 1));
+    for (let at = 0; at < rows.arrays; at += step) {
+      yield await rows.read(at, Math.min(at + step, rows.arrays));
+    }
+  } else if (rows) {
+    for await (const block of Symbol.asyncIterator in rows ? rows : [rows]) {
+      yield packRows(block, decimals, true);
+    }
+  }
+}
+
+async function hashData(hash: Hash, query: Query): Promise<void> {
+  let sinceTurn = 0;
+  for await (const { offsets, units, places, length } of blocksOf(query)) {
+    for (let r = 0; r < length; r++) {
+      const row = reduced(units.subarray(offsets[r], offsets[r + 1]), places);
+      hash.update(`\n${row.units.length} ${row.units.BYTES_PER_ELEMENT} ${row.places}\n`);
+      hash.update(new Uint8Array(row.units.buffer, row.units.byteOffset, row.units.byteLength));
+      sinceTurn += row.units.length + 64;
+      if (sinceTurn < STRIDE) continue;
+      sinceTurn = 0;
+      await new Promise((resolve) => setTimeout(resolve));
+    }
+  }
+}
+
+function plain(amount: unknown): string | undefined {
+  if (amount === undefined) return undefined;
+  const { units, places } = toDecimal(amount);
+  return formatDecimal(units, places);
+}
+
+function bounds(target: Target): (string | undefined)[] {
+  return (typeof target === "object" ? [target.min, target.max] : [target, target]).map(plain);
+}
+
+function uses(bound: number | ArrayLike<number>): string {
+  return typeof bound === "number" ? `${bound}` : `[${Array.from(bound)}]`;
+}
+
+/** Everything but the data, with the defaults filled in. A new key of `Query` must be added. */
+function settings(query: Query): Record<Exclude<keyof Query, "values" | "rows">, unknown> {
+  return {
+    target: query.target === undefined ? undefined : bounds(query.target),
+    targets: query.targets && Array.from(query.targets, bounds),
+    tolerance: plain(query.tolerance ?? 0),
+    ppm: plain(query.ppm ?? 0),
+    combinations: query.combinations?.map((list) => isList(list) ? Array.from(list) : list),
+    minSize: Math.max(query.minSize ?? 1, 1),
+    maxSize: query.maxSize,
+    minUses: uses(query.minUses ?? 0),
+    maxUses: uses(query.maxUses ?? 1),
+    distinct: query.distinct ?? false,
+    labels: query.labels,
+    decimals: query.decimals,
+  };
+}
+
+/**
+ * The SHA-256 of what a query asks, data included. It does not depend on how the numbers were
+ * spelled, stored or cut into blocks. Rows that come as a stream are read to their end.
+ */
+export async function hashQuery(query: Query): Promise<string> {
+  const layout = query.values ? "list" : query.rows instanceof AcrossRows ? "across-rows" : "rows";
+  const hash = createHash("sha256").update(JSON.stringify({ layout, ...settings(query) }));
+  await hashData(hash, query);
+  return hash.digest("hex");
+}

@@ -1,0 +1,30 @@
+import { createHash } from "node:crypto";
+import { matchMembers, summaryMembers } from "../write/json.ts";
+import { type Entry, type Result, type TextSink, writeResult } from "../write/result.ts";
+import { endLine, SHARD_FORMAT, SHARD_VERSION, type ShardHeader } from "./format.ts";
+
+function entryLine(entry: Entry): string {
+  const line = entry.line === undefined ? "" : `,"line":${entry.line}`;
+  const lines = entry.lines ? `,"lines":[${entry.lines.join(",")}]` : "";
+  return `{${matchMembers(entry)}${line}${lines}}\n`;
+}
+
+/** Streams one shard: its header, its entries, its summary, and the end marker. */
+export async function writeShard(
+  header: ShardHeader,
+  result: Result,
+  sink: TextSink,
+): Promise<void> {
+  const hash = createHash("sha256");
+  await writeResult(result, {
+    head: `${JSON.stringify({ format: SHARD_FORMAT, version: SHARD_VERSION, ...header })}\n`,
+    entry: entryLine,
+    tail: (summary) => `{${summaryMembers(summary)}}\n`,
+  }, {
+    write(text: string): Promise<void> {
+      hash.update(text);
+      return sink.write(text);
+    },
+  });
+  await sink.write(endLine(hash.digest("hex")));
+}

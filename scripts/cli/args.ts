@@ -1,0 +1,41 @@
+// The only file that knows how arguments are tokenised.
+import { parseArgs } from "node:util";
+import { InputError } from "../../kernels/runtime/errors.ts";
+import { FLAGS } from "./flags.ts";
+
+/** Arguments as they were typed, before any value is checked. */
+export interface Arguments {
+  /** The text of each flag by its long name; `true` if it came without any. */
+  flags: Record<string, string | true>;
+  operands: string[];
+}
+
+/** Splits arguments into flags and operands. Unknown flags are kept, for the schema to refuse. */
+export function splitArguments(args: string[]): Arguments {
+  const options = Object.fromEntries(
+    Object.entries(FLAGS).map(([name, { value, short }]) => [
+      name,
+      { type: value ? "string" as const : "boolean" as const, ...(short && { short }) },
+    ]),
+  );
+  // Strict mode would refuse `--target -5`.
+  const { tokens } = parseArgs({ args, options, strict: false, tokens: true });
+  const flags = new Map<string, string | true>();
+  const operands: string[] = [];
+  for (const token of tokens) {
+    if (token.kind === "positional") operands.push(token.value);
+    if (token.kind !== "option") continue;
+    const typed = args[token.index];
+    // `-target` is a slip for `--target`, not six short flags, and `-5` is no flag at all.
+    if (/^-(?!-)/.test(typed) && !Object.hasOwn(FLAGS, token.name)) {
+      return { flags: { [typed]: true }, operands };
+    }
+    if (flags.has(token.name)) {
+      const hint = token.name === "target" ? " For several targets, use --targets FILE." : "";
+      throw new InputError(`--${token.name} is given twice.${hint}`);
+    }
+    const tookNextFlag = !token.inlineValue && token.value?.startsWith("--");
+    flags.set(token.name, tookNextFlag ? true : token.value ?? true);
+  }
+  return { flags: Object.fromEntries(flags), operands };
+}

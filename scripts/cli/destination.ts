@@ -1,0 +1,74 @@
+import { type Format, formatOfName, layoutOf } from "../../io/write/formats.ts";
+import { openOutput, type Output, statIfAny } from "../../io/write/output.ts";
+import { type Result, writeResult } from "../../io/write/result.ts";
+import { counted } from "../../io/write/text.ts";
+import { InputError } from "../../kernels/runtime/errors.ts";
+import type { Flags } from "./flags.ts";
+import type { Status } from "./status.ts";
+
+/** What a table on a terminal shows, unless `--limit` asks for a number of matches. */
+const ON_SCREEN = { matches: 20, items: 40 };
+
+/** Where `--output` and `--format` send a result. */
+export interface Destination extends Disposable {
+  output: Output;
+  format: Format;
+  /** The most matches that are worth listing here. */
+  room: number;
+  /** Writes the result and commits it. */
+  deliver(result: Result): Promise<void>;
+}
+
+function refuseOverwrite(output: string, inputs: (string | undefined)[]): void {
+  const old = statIfAny(output);
+  if (!old?.isFile) return;
+  for (const input of inputs) {
+    const info = input === undefined || input === "-" ? undefined : statIfAny(input);
+    if (info?.ino && info.ino === old.ino && info.dev === old.dev) {
+      throw new InputError(
+        `--output ${output} would replace the input ${input}. Name another file.`,
+      );
+    }
+  }
+}
+
+/** Opens the output. Do this before the work, so that a wrong path is found out at once. */
+export async function openDestination(
+  flags: Flags,
+  inputs: (string | undefined)[],
+  status: Status,
+): Promise<Destination> {
+  const path = flags.output === "-" || flags.output === "/dev/stdout" ? undefined : flags.output;
+  if (path && !flags.format && /\.(xlsx?|ods)$/i.test(path)) {
+    throw new InputError(`--output cannot write a workbook. Name a .csv file, which opens as one.`);
+  }
+  const format = flags.format ?? formatOfName(path);
+  const output = await openOutput(path);
+  try {
+    if (path) refuseOverwrite(path, inputs);
+  } catch (error) {
+    output[Symbol.dispose]();
+    throw error;
+  }
+  const brief = output.terminal && format === "table" && !flags.shard;
+
+  async function deliver(result: Result): Promise<void> {
+    await writeResult(result, layoutOf(format, result, brief ? ON_SCREEN.items : Infinity), {
+      write(text: string): Promise<void> {
+        if (output.terminal) status.clear();
+        return output.write(text);
+      },
+    });
+    await output.commit();
+    const { count, complete } = result.summary();
+    const matches = counted(count, "match", "matches");
+    if (path && Deno.stderr.isTerminal()) status.note(`${matches}. The result is in ${path}.`);
+    // A table and a JSON object say this themselves.
+    if (!complete && (format === "csv" || format === "jsonl")) {
+      status.note(`The result is incomplete: --limit stopped the search after ${matches}.`);
+    }
+  }
+
+  const room = brief && flags.limit === undefined ? ON_SCREEN.matches : Infinity;
+  return { output, format, room, deliver, [Symbol.dispose]: () => output[Symbol.dispose]() };
+}

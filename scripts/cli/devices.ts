@@ -1,0 +1,28 @@
+import { printable } from "../../io/write/text.ts";
+import { DRIVER_ADVICE, listAdapters } from "../../kernels/runtime/adapter.ts";
+import { formatBytes } from "../../kernels/runtime/bytes.ts";
+import { InputError } from "../../kernels/runtime/errors.ts";
+
+/** The text of `sumsift devices`. */
+export async function describeDevices(operands: string[]): Promise<string> {
+  if (operands.length > 0) throw new InputError(`devices takes nothing, not "${operands[0]}".`);
+  const adapters = await listAdapters();
+  const parts = adapters.map(({ name, software, subgroups, bindingBytes, bufferBytes }) =>
+    [
+      `GPU: ${printable(name)}`,
+      `  kind             ${software ? "software, taken only by --device gpu" : "hardware"}`,
+      `  largest binding  ${formatBytes(bindingBytes)}`,
+      `  largest buffer   ${formatBytes(bufferBytes)}`,
+      `  subgroups        ${subgroups ? "yes" : "no"}`,
+    ].join("\n")
+  );
+  parts.push(`CPU: ${navigator.hardwareConcurrency} threads`);
+  if (adapters.length === 0) {
+    parts.push(`There is no GPU adapter, so searches run on the CPU. ${DRIVER_ADVICE}`);
+  } else if (adapters.every(({ software }) => software)) {
+    parts.push(
+      "There is no hardware GPU, so searches run on the CPU unless --device gpu is given.",
+    );
+  }
+  return `${parts.join("\n\n")}\n`;
+}

@@ -1,0 +1,133 @@
+// The one table of commands and flags. Parsing, checking, help and suggestions all read it.
+import type { z } from "zod";
+import { FORMATS } from "../../io/write/formats.ts";
+import * as kind from "./values.ts";
+
+export interface Flag<T = unknown> {
+  /** What the help calls its value. A flag without one is a switch. */
+  value?: string;
+  schema: z.ZodType<T>;
+  help: string;
+  short?: string;
+}
+
+function takes<T>(value: string, schema: z.ZodType<T>, help: string): Flag<T> {
+  return { value, schema, help };
+}
+
+function turnsOn(help: string): Flag<boolean> {
+  return { schema: kind.present, help };
+}
+
+const INPUT = {
+  "column": takes("NAME", kind.name, "the column of amounts, by name or from 1"),
+  "label": takes("NAME", kind.name, "the column that names the items"),
+  "sheet": takes("NAME", kind.name, "the sheet of a workbook, by name or from 1"),
+  "rows": turnsOn("each line of FILE is a list of its own"),
+  "across-rows": turnsOn("each column of FILE is a list of its own"),
+  "decimal": takes("MARK", kind.oneOf([".", ","]), '"." or ",", where a file leaves it open'),
+  "query": takes("FILE", kind.name, "a query as JSON; FILE and flags override its keys"),
+};
+
+const TARGET = {
+  "target": takes("SUM", kind.amount, "the sum to find"),
+  "min": takes("SUM", kind.amount, "the least sum to find"),
+  "max": takes("SUM", kind.amount, "the greatest sum to find"),
+  "targets": takes("FILE", kind.name, "several targets, one a line"),
+  "tolerance": takes("AMOUNT", kind.margin, "widen each target by this much on both sides"),
+  "ppm": takes("PARTS", kind.margin, "widen each target by millionths of itself"),
+  "decimals": takes("N", kind.wholeFrom(0), "round values and targets to N places"),
+};
+
+const ITEMS = {
+  "size": takes("N", kind.wholeFrom(1), "exactly N items in a match"),
+  "min-size": takes("N", kind.wholeFrom(0), "at least N items"),
+  "max-size": takes("N", kind.wholeFrom(1), "at most N items"),
+  "min-uses": takes("N", kind.uses, "use each item at least N times (0); or N,N,... for each"),
+  "max-uses": takes("N", kind.uses, "use each item at most N times (1); or N,N,... for each"),
+  "distinct": turnsOn("treat equal values as interchangeable"),
+  "combinations": takes("FILE", kind.name, "try only these index lists, one a line, from 0"),
+};
+
+const ANSWER = {
+  "count": turnsOn("count the matches without listing them"),
+  "limit": takes("N", kind.wholeFrom(1), "stop after N matches"),
+  "closest": turnsOn("if nothing matches, give the nearest combinations"),
+  "explain": turnsOn("say what the search would cost, and do not run it"),
+};
+
+const RUNNING = {
+  "device": takes("KIND", kind.oneOf(["auto", "gpu", "cpu"]), "auto (the default), gpu or cpu"),
+  "memory": takes("SIZE", kind.bytes, "the most working memory, such as 256MiB"),
+  "force": turnsOn("run a search that would be refused as too slow"),
+  "shard": takes("I/N", kind.share, "run share I of N, from 0, into the --output file"),
+  "skip-finished": turnsOn("do nothing if --output already holds this shard"),
+};
+
+const OUTPUT = {
+  "format": takes("NAME", kind.oneOf(FORMATS), "table, json, jsonl or csv"),
+  "output": {
+    ...takes("FILE", kind.name, "write here, whole or not at all; its ending sets the format"),
+    short: "o",
+  },
+};
+
+const GENERAL = {
+  "help": { ...turnsOn("show this help"), short: "h" },
+  "version": { ...turnsOn("show the version"), short: "V" },
+};
+
+const ALL = { ...INPUT, ...TARGET, ...ITEMS, ...ANSWER, ...RUNNING, ...OUTPUT, ...GENERAL };
+
+export type FlagName = keyof typeof ALL;
+
+export const FLAGS: Record<string, Flag> = ALL;
+
+/** The flags that were given, checked one by one. */
+export type Flags = { [Name in FlagName]?: z.output<typeof ALL[Name]["schema"]> };
+
+export interface Command {
+  operands: string;
+  about: string;
+  examples: string[];
+  sections: Record<string, Record<string, Flag>>;
+}
+
+export type CommandName = "search" | "merge" | "devices";
+
+export const COMMANDS: Record<CommandName, Command> = {
+  search: {
+    operands: "[FILE] [options]",
+    about: "Find the combinations of numbers that add up to a target.",
+    examples: [
+      "invoices.csv --column amount --label id --target 506.22",
+      "rows.csv --rows --combinations tries.txt --min 200 --max 210 -o found.csv",
+    ],
+    sections: {
+      "Input (FILE is one list by default; - is standard input)": INPUT,
+      "Target": TARGET,
+      "Combinations": ITEMS,
+      "Answer": ANSWER,
+      "Running": RUNNING,
+      "Output": OUTPUT,
+      "General": GENERAL,
+    },
+  },
+  merge: {
+    operands: "FILE... [options]",
+    about: "Join the files of search --shard into the result of the whole search.",
+    examples: ["shards/*.shard --output found.csv"],
+    sections: { "Output": OUTPUT, "General": GENERAL },
+  },
+  devices: {
+    operands: "",
+    about: "List the GPU adapters of this machine and their limits.",
+    examples: [],
+    sections: { "General": GENERAL },
+  },
+};
+
+/** The flags that a command takes. With no command, those that work without one. */
+export function flagsOf(command: CommandName | undefined): Record<string, Flag> {
+  return command ? Object.assign({}, ...Object.values(COMMANDS[command].sections)) : GENERAL;
+}

@@ -1,0 +1,59 @@
+import { z } from "zod";
+import { InputError } from "../../kernels/runtime/errors.ts";
+import { type Arguments, splitArguments } from "./args.ts";
+import { type CommandName, COMMANDS, FLAGS, type Flags, flagsOf } from "./flags.ts";
+import { suggest } from "./suggest.ts";
+
+/** What the user asked for. There is no command only with `--help` or `--version`. */
+export interface Invocation {
+  command?: CommandName;
+  files: string[];
+  flags: Flags;
+}
+
+function commandNamed(word: string): CommandName {
+  const names = Object.keys(COMMANDS);
+  if (names.includes(word)) return word as CommandName;
+  const near = suggest(word, names);
+  const hint = near ? `Did you mean "${near}"?` : `The commands are ${names.join(", ")}.`;
+  throw new InputError(`Unknown command "${word}". ${hint}`);
+}
+
+function unknownFlag(name: string, command: CommandName | undefined): string {
+  if (Object.hasOwn(FLAGS, name)) {
+    return command
+      ? `--${name} does not apply to ${command}.`
+      : `--${name} needs a command before it, as in: sumsift search FILE --${name} ...`;
+  }
+  const near = suggest(name, Object.keys(flagsOf(command)));
+  const hint = near ? `Did you mean --${near}?` : "--help lists the options.";
+  return `Unknown option ${name.startsWith("-") ? "" : "--"}${name}. ${hint}`;
+}
+
+function checkFlags(given: Arguments["flags"], command: CommandName | undefined): Flags {
+  const known = flagsOf(command);
+  const unknown = Object.keys(given).find((name) => !Object.hasOwn(known, name));
+  if (unknown !== undefined) throw new InputError(unknownFlag(unknown, command));
+
+  const shape = Object.entries(known).map(([name, { schema }]) => [name, schema.optional()]);
+  const parsed = z.strictObject(Object.fromEntries(shape)).safeParse(given);
+  if (parsed.success) return parsed.data;
+  const [{ path, message }] = parsed.error.issues;
+  const name = String(path[0]);
+  const { value } = known[name];
+  if (!value) throw new InputError(`--${name} takes no value.`);
+  if (given[name] === true) throw new InputError(`--${name} needs a value: --${name} ${value}.`);
+  const text = given[name].length > 40 ? `${given[name].slice(0, 40)}...` : given[name];
+  throw new InputError(`--${name} takes ${message}, not "${text}".`);
+}
+
+/** Checks the command and each flag on its own, or throws an `InputError` that names the fault. */
+export function parseInvocation(args: string[]): Invocation {
+  const { flags, operands: [word, ...files] } = splitArguments(args);
+  if (word === "help") {
+    return { command: files[0] ? commandNamed(files[0]) : undefined, files, flags: { help: true } };
+  }
+  const command = word === undefined ? undefined : commandNamed(word);
+  if (flags.help === true) return { command, files, flags: { help: true } };
+  return { command, files, flags: checkFlags(flags, command) };
+}

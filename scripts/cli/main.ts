@@ -1,0 +1,57 @@
+import manifest from "../../deno.json" with { type: "json" };
+import { ClosedPipeError, openOutput } from "../../io/write/output.ts";
+import { describeFault } from "./faults.ts";
+import { helpText } from "./help.ts";
+import { type Invocation, parseInvocation } from "./invocation.ts";
+import { Status } from "./status.ts";
+
+/** Exits at once rather than unwinding, which could wait on a full pipe or a silent stdin. */
+function exitOn(signal: Deno.Signal, code: number, message: string, status: Status): void {
+  Deno.addSignalListener(signal, () => {
+    status.note(message);
+    Deno.exit(code);
+  });
+}
+
+async function print(text: string): Promise<void> {
+  using output = await openOutput();
+  await output.write(text);
+}
+
+/** Each command is loaded when it is asked for, so that none pays for the others' start-up. */
+async function run({ command, files, flags }: Invocation, status: Status): Promise<void> {
+  if (flags.version) return await print(`sumsift ${manifest.version}\n`);
+  if (flags.help) return await print(helpText(command));
+  if (command === "search") return await (await import("./search.ts")).search(files, flags, status);
+  if (command === "merge") return await (await import("./merge.ts")).merge(files, flags, status);
+  await print(await (await import("./devices.ts")).describeDevices(files));
+}
+
+/** Runs the command line, and gives its exit code. */
+export async function main(args: string[]): Promise<number> {
+  const status = new Status();
+  function fail(error: unknown): number {
+    if (error instanceof ClosedPipeError) return 0;
+    const { message, code } = describeFault(error);
+    status.note(`error: ${message}`);
+    return code;
+  }
+  exitOn("SIGINT", 130, "Interrupted.", status);
+  if (Deno.build.os !== "windows") exitOn("SIGTERM", 143, "Terminated.", status);
+  // Left to Deno, these would end the process without removing a partial output file.
+  addEventListener("error", (event) => Deno.exit(fail(event.error ?? event.message)));
+  addEventListener("unhandledrejection", (event) => Deno.exit(fail(event.reason)));
+  try {
+    const invocation = parseInvocation(args);
+    if (!invocation.command && Object.keys(invocation.flags).length === 0) {
+      status.note(helpText(undefined).trimEnd());
+      return 2;
+    }
+    await run(invocation, status);
+    return 0;
+  } catch (error) {
+    return fail(error);
+  } finally {
+    status.clear();
+  }
+}

@@ -1,0 +1,46 @@
+import type { Format } from "../../io/write/formats.ts";
+import { toJson } from "../../io/write/text.ts";
+import { formatBytes } from "../../kernels/runtime/bytes.ts";
+import { explainSums } from "../../kernels/search/search.ts";
+import type { Explanation, SearchOptions } from "../../kernels/search/types.ts";
+import { openDestination } from "./destination.ts";
+import type { Flags } from "./flags.ts";
+import { loadQuery } from "./load_query.ts";
+import { countOf, fieldsOf, listOf } from "./results.ts";
+import { checkSearchFlags } from "./search_rules.ts";
+import type { Status } from "./status.ts";
+
+function explanationText(explanation: Explanation, format: Format): string {
+  if (format !== "table") return `${toJson(explanation)}\n`;
+  const { algorithm, work, bytes, summary, refusal } = explanation;
+  return `${summary}\n\n` +
+    `  algorithm  ${algorithm}\n` +
+    `  work       about ${Number(work.toPrecision(2)).toLocaleString("en")} steps\n` +
+    `  memory     about ${formatBytes(bytes)}\n` +
+    (refusal ? `\nThis search would be refused. ${refusal}\n` : "");
+}
+
+/** Runs `sumsift search`. */
+export async function search(files: string[], flags: Flags, status: Status): Promise<void> {
+  checkSearchFlags(files, flags);
+  const inputs = [...files, flags.query, flags.targets, flags.combinations];
+  using destination = await openDestination(flags, inputs, status);
+  const { output, format, room } = destination;
+  const job = await loadQuery(files[0], flags, status.note);
+  const { device, memory: memoryLimit, limit, closest, shard, force } = flags;
+  const onProgress = status.progressBar();
+  const options: SearchOptions = { device, memoryLimit, limit, closest, shard, force, onProgress };
+
+  if (flags.explain) {
+    const explanation = await explainSums(job.query, { ...options, count: flags.count });
+    await output.write(explanationText(explanation, format));
+    await output.commit();
+  } else if (shard) {
+    await (await import("./shard.ts")).searchShard(job, options, flags, output, status);
+  } else {
+    const fields = fieldsOf(job, options, { lines: format === "table" || format === "csv" });
+    await destination.deliver(
+      flags.count ? await countOf(job, options, fields) : listOf(job, options, fields, room),
+    );
+  }
+}

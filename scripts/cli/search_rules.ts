@@ -1,0 +1,72 @@
+import { InputError } from "../../kernels/runtime/errors.ts";
+import { addDecimals, toDecimal } from "../../kernels/search/decimal.ts";
+import type { FlagName, Flags } from "./flags.ts";
+
+/** A flag, the flags that contradict it, and why. */
+const CLASHES: [FlagName, FlagName[], string][] = [
+  ["rows", ["across-rows"], "a list is either a line or a column"],
+  ["column", ["rows", "across-rows"], "a column is chosen only where the file is one list"],
+  ["target", ["min", "max", "targets"], "give one sum, a range, or a file of targets"],
+  ["targets", ["min", "max"], "give one sum, a range, or a file of targets"],
+  ["size", ["min-size", "max-size"], "--size sets both bounds"],
+  ["count", ["closest"], "the nearest combinations are listed, not counted"],
+  ["shard", ["limit", "closest"], "the answer would depend on the other shards"],
+  ["shard", ["explain"], "it is the whole search that is explained"],
+];
+
+/** Flags that say how to read FILE. */
+const ABOUT_FILE: FlagName[] = ["column", "label", "sheet", "rows", "across-rows"];
+
+function refuse(message: string): never {
+  throw new InputError(message);
+}
+
+function checkSources([file, ...more]: string[], flags: Flags): void {
+  if (more.length > 0) {
+    refuse(`search takes one FILE, but "${more[0]}" follows "${file}". Quote a name with spaces.`);
+  }
+  if (file === "") refuse("The name of FILE is empty.");
+  if (file === undefined) {
+    if (!flags.query) refuse("Give a FILE of numbers, - for standard input, or --query FILE.");
+    const idle = ABOUT_FILE.find((name) => name in flags);
+    if (idle) refuse(`--${idle} says how to read a FILE, and none is given.`);
+    if (flags.decimal && !flags.targets) refuse("--decimal applies to a FILE or to --targets.");
+  }
+  const piped = (["query", "targets", "combinations"] as const)
+    .filter((name) => flags[name] === "-").map((name) => `--${name}`);
+  if (file === "-") piped.unshift("FILE");
+  if (piped.length > 1) refuse(`${piped.join(" and ")} cannot share standard input.`);
+}
+
+function checkBounds(flags: Flags): void {
+  const { target, targets, min, max, query } = flags;
+  if (!(target ?? targets ?? min ?? max ?? query)) {
+    refuse("Give the sum to find: --target SUM, --min and --max, or --targets FILE.");
+  }
+  if (min && max && addDecimals(toDecimal(max), toDecimal(min), -1n).units < 0n) {
+    refuse(`--min ${min} is above --max ${max}.`);
+  }
+  if ((flags["min-size"] ?? 0) > (flags["max-size"] ?? Infinity)) {
+    refuse(`--min-size ${flags["min-size"]} is above --max-size ${flags["max-size"]}.`);
+  }
+}
+
+function checkOutput({ shard, output, format, explain, ...flags }: Flags): void {
+  if (explain && format === "csv") refuse("--explain has no --format csv. Use table or json.");
+  if (flags["skip-finished"] && !shard) refuse("--skip-finished applies only with --shard.");
+  if (shard && !output) refuse("--shard needs --output FILE, to name the shard file.");
+  if (shard && (format === "table" || format === "csv")) {
+    refuse(`A --shard file is always JSON lines. Give --format ${format} to merge instead.`);
+  }
+}
+
+/** Refuses flags of `search` that are each valid but make no sense together. */
+export function checkSearchFlags(files: string[], flags: Flags): void {
+  for (const [flag, others, why] of CLASHES) {
+    const other = flag in flags && others.find((name) => name in flags);
+    if (other) refuse(`--${flag} cannot go with --${other}: ${why}.`);
+  }
+  checkSources(files, flags);
+  checkBounds(flags);
+  checkOutput(flags);
+}

@@ -1,0 +1,61 @@
+import manifest from "../../deno.json" with { type: "json" };
+import type { ShardHeader } from "../../io/shard/format.ts";
+import { mismatch } from "../../io/shard/merge.ts";
+import { hashQuery } from "../../io/shard/query_hash.ts";
+import { checkShard } from "../../io/shard/read_shard.ts";
+import { writeShard } from "../../io/shard/write_shard.ts";
+import { type Output, statIfAny } from "../../io/write/output.ts";
+import { counted } from "../../io/write/text.ts";
+import { InputError } from "../../kernels/runtime/errors.ts";
+import type { SearchOptions } from "../../kernels/search/types.ts";
+import type { Flags } from "./flags.ts";
+import type { Job } from "./load_query.ts";
+import { countOf, fieldsOf, listOf } from "./results.ts";
+import type { Status } from "./status.ts";
+
+/** Whether `path` already holds this very shard, intact. Says why not, if it holds another. */
+async function isFinished(path: string, header: ShardHeader, status: Status): Promise<boolean> {
+  if (!statIfAny(path)?.isFile) return false;
+  let reason: string | undefined;
+  try {
+    const old = (await checkShard(path)).header;
+    reason = mismatch(old, header);
+    if (old.shard.index !== header.shard.index) reason ??= `it holds shard ${old.shard.index}`;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    reason = "it is not a whole shard file";
+  }
+  if (reason) status.note(`${path} will be replaced: ${reason}.`);
+  return reason === undefined;
+}
+
+/** Runs `sumsift search --shard`. */
+export async function searchShard(
+  job: Job,
+  options: SearchOptions,
+  flags: Flags,
+  output: Output,
+  status: Status,
+): Promise<void> {
+  const shard = flags.shard!;
+  const name = `Shard ${shard.index}/${shard.count}`;
+  const fields = fieldsOf(job, options, { lines: true });
+  const header: ShardHeader = {
+    release: manifest.version,
+    query: await hashQuery(job.query),
+    shard,
+    holds: flags.count ? "count" : "matches",
+    fields,
+  };
+  if (flags["skip-finished"] && await isFinished(flags.output!, header, status)) {
+    return status.note(`${name} is already finished, in ${flags.output}.`);
+  }
+  const result = flags.count
+    ? await countOf(job, options, fields)
+    : listOf(job, options, fields, Infinity);
+  await writeShard(header, result, output);
+  await output.commit();
+  status.note(
+    `${name}: ${counted(result.summary().count, "match", "matches")}, in ${flags.output}.`,
+  );
+}

@@ -1,0 +1,84 @@
+// Schemas that turn the text of a flag into its value. Each message completes "--flag takes ...".
+import { z } from "zod";
+import { MAX_DIGITS, toDecimal } from "../../kernels/search/decimal.ts";
+
+const MAX_SHARDS = 2 ** 16;
+const UNITS = "bkmgt";
+const BYTES = /^(\d+(?:\.\d+)?) ?(?:([kmgt])(ib|b|i)?|b)?$/i;
+
+/** A schema from a function that gives `undefined` for text that is not `wanted`. */
+function parsed<T>(wanted: string, parse: (text: string) => T | undefined): z.ZodType<T> {
+  return z.string().transform((text, context) => {
+    const value = parse(text);
+    if (value === undefined) context.addIssue({ code: "custom", message: wanted });
+    return value as T;
+  });
+}
+
+function toWhole(text: string): number | undefined {
+  const plain = /^\d+(e\d+)?$/i.test(text.trim());
+  return plain && Number.isSafeInteger(Number(text)) ? Number(text) : undefined;
+}
+
+function isAmount(text: string): boolean {
+  try {
+    toDecimal(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export const present: z.ZodType<boolean> = z.boolean();
+
+export const name: z.ZodType<string> = parsed("a name", (text) => text || undefined);
+
+/** Stays text, so that it never passes through a float. */
+export const amount: z.ZodType<string> = parsed(
+  `a plain number such as 1234.5 or -7 (no grouping, at most ${MAX_DIGITS} digits)`,
+  (text) => isAmount(text) ? text : undefined,
+);
+
+export const margin: z.ZodType<string> = parsed(
+  "a plain number that is not negative, such as 0.05",
+  (text) => isAmount(text) && toDecimal(text).units >= 0n ? text : undefined,
+);
+
+export function wholeFrom(least: number): z.ZodType<number> {
+  return parsed(`a whole number from ${least}`, (text) => {
+    const value = toWhole(text);
+    return value !== undefined && value >= least ? value : undefined;
+  });
+}
+
+export const uses: z.ZodType<number | number[]> = parsed(
+  "a whole number, or one for each item such as 1,0,3",
+  (text) => {
+    const each = text.split(",").map(toWhole);
+    if (each.every((value) => value !== undefined)) return each.length > 1 ? each : each[0];
+  },
+);
+
+/** `MB` is a million bytes. `MiB` is 2^20, and so is a bare `M`, as it is to Slurm. */
+export const bytes: z.ZodType<number> = parsed("a size such as 256MiB or 2GiB", (text) => {
+  const [, digits, unit = "b", ending = ""] = BYTES.exec(text.toLowerCase()) ?? [];
+  const size = Math.floor(Number(digits) * (ending === "b" ? 1000 : 1024) ** UNITS.indexOf(unit));
+  return size > 0 && Number.isSafeInteger(size) ? size : undefined;
+});
+
+export const share: z.ZodType<{ index: number; count: number }> = parsed(
+  `I/N such as 0/8, with I from 0 to N-1 and N up to ${MAX_SHARDS}`,
+  (text) => {
+    const [index, count, ...rest] = text.split("/").map(toWhole);
+    if (index === undefined || count === undefined || rest.length > 0) return undefined;
+    return index < count && count <= MAX_SHARDS ? { index, count } : undefined;
+  },
+);
+
+export function oneOf<const T extends readonly string[]>(choices: T): z.ZodType<T[number]> {
+  const quoted = choices.map((choice) => `"${choice}"`);
+  return parsed(
+    `${quoted.slice(0, -1).join(", ")} or ${quoted.at(-1)}`,
+    (text) => choices.find((choice) => choice === text),
+  );
+}

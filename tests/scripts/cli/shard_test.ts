@@ -1,0 +1,45 @@
+import assert from "node:assert/strict";
+import { Folder, outcomeOf, ROOT, rowsText } from "./run.ts";
+
+const FILES = {
+  "rows.csv": rowsText(40, 8),
+  "list.csv": "id,amount\n" +
+    Array.from({ length: 18 }, (_, i) => `n${i},${i * i % 31}.5\n`).join(""),
+};
+
+const SEARCHES = {
+  "rows": "rows.csv --rows --target 20",
+  "one list": "list.csv --column amount --label id --target 90",
+  "a count": "list.csv --column amount --target 90 --count",
+};
+
+for (const [name, search] of Object.entries(SEARCHES)) {
+  Deno.test(`merged shards of ${name} equal the unsharded search`, async () => {
+    using folder = new Folder(FILES);
+    const [whole] = await Promise.all([
+      folder.output(`search ${search} --format csv`),
+      folder.output(`search ${search} --shard 0/2 --output 0.shard`),
+      folder.output(`search ${search} --shard 1/2 --output 1.shard --memory 1MiB`),
+    ]);
+    assert.match(whole, /^count\n[1-9]\d\d+\n$|(\n.+){100}/);
+    assert.equal(await folder.output("merge 1.shard 0.shard --format csv"), whole);
+  });
+}
+
+Deno.test("the array script skips a finished shard, but not a stale one", async () => {
+  using folder = new Folder(FILES);
+  const env = { SLURM_ARRAY_TASK_ID: "1", SUMSIFT: folder.launcher() };
+  async function task(): Promise<string> {
+    const args = [`${ROOT}scripts/slurm/search_array.sh`, "2", "a b", ...SEARCHES.rows.split(" ")];
+    const { code, stderr } = await outcomeOf(folder.spawn("bash", args, { env }));
+    assert.equal(code, 0, stderr);
+    return stderr;
+  }
+  assert.match(await task(), /Shard 1\/2: \d+ matches/);
+  folder.write("rows.csv", FILES["rows.csv"].replaceAll("\n", ".0\r\n"));
+  folder.write("a b/.1-of-2.shard.killed.partial", "");
+  assert.match(await task(), /already finished/);
+  folder.write("rows.csv", rowsText(41, 8));
+  assert.match(await task(), /will be replaced: .*different data[^]*Shard 1\/2: \d+ matches/);
+  assert.deepEqual(folder.names("a b"), ["1-of-2.shard"]);
+});
