@@ -7,7 +7,6 @@ export const SHARD_FORMAT = "sumsift-shard";
 export const SHARD_VERSION = 1;
 
 const whole = z.int().nonnegative();
-const decimal = z.string().regex(/^-?\d+(\.\d+)?$/);
 const sha256 = z.string().regex(/^[0-9a-f]{64}$/);
 
 /** The first line of a shard file, after its `format` and `version`. */
@@ -23,17 +22,24 @@ export const headerSchema = z.object({
 
 export type ShardHeader = z.infer<typeof headerSchema>;
 
+const DECIMAL = /^-?\d+(\.\d+)?$/;
+
+/** Several times faster than `z.array`, which matters for the millions of lines of a merge. */
+function listOf<T>(fits: (item: unknown) => boolean): z.ZodType<T[]> {
+  return z.custom<T[]>((list) => Array.isArray(list) && list.every(fits));
+}
+
 /** Each line between the header and the summary. */
 export const entrySchema = z.object({
   row: whole.optional(),
   target: whole.optional(),
   combination: whole.optional(),
-  indices: z.array(whole),
-  values: z.array(decimal),
-  labels: z.array(z.string()).optional(),
-  sum: decimal,
+  indices: listOf<number>(Number.isSafeInteger),
+  values: listOf<string>((item) => typeof item === "string" && DECIMAL.test(item)),
+  labels: listOf<string>((item) => typeof item === "string").optional(),
+  sum: z.string().regex(DECIMAL),
   line: whole.optional(),
-  lines: z.array(whole).optional(),
+  lines: listOf<number>(Number.isSafeInteger).optional(),
 });
 
 /** The last line but one. */
