@@ -42,7 +42,7 @@ export class Cpu implements Disposable {
     if (this.#waiting.length > 0 && this.#workers.size < this.threads) this.#start();
     if (this.#workers.size > 0) return;
     for (const { name, input, resolve, reject } of this.#waiting.splice(0)) {
-      Promise.try(TASKS[name], input as never).then(resolve, reject);
+      Promise.try((): unknown => TASKS[name](input as never)).then(resolve, reject);
     }
   }
 

@@ -1,6 +1,6 @@
 import { InputError } from "../runtime/errors.ts";
-import { abs, addDecimals, type Decimal, least, most, rescale, toDecimal } from "./decimal.ts";
-import type { Amount, Query } from "./types.ts";
+import { abs, addDecimals, type Amount, type Decimal, least, most, rescale, toDecimal } from "./decimal.ts";
+import type { Query } from "./types.ts";
 
 /** A target as exact, inclusive bounds. `id` is its position in `targets`. */
 export interface Bounds {

@@ -79,3 +79,14 @@ export function list(name: string): Query & { values: bigint[]; target: bigint }
   const target = values.reduce((sum, value, i) => i % step === 0 ? sum + value : sum, 0n);
   return { values, target, ...size && { minSize: size, maxSize: size } };
 }
+
+/** Formulas of six elements for 10,000 masses from 100 to 500, within a thousandth. */
+export function masses(): Query & { targets: number[] } {
+  return {
+    values: [12, 1.0078250321, 14.0030740052, 15.9949146221, 30.97376151, 31.97207069],
+    labels: ["C", "H", "N", "O", "P", "S"],
+    maxUses: 10000,
+    targets: Array.from(words(7, 10000), (word) => (1e8 + word % 4e8) / 1e6),
+    tolerance: 0.001,
+  };
+}

@@ -1,7 +1,7 @@
 // A box of a join: the left pairs in one window of sums, within a span of each table and of the
 // ranges. Boxes are cut until their pairs fit an engine.
 import { cutSpan, sizeOf, type Span } from "../batch.ts";
-import { least, most } from "../decimal.ts";
+import { most } from "../decimal.ts";
 import type { Shard } from "../problem.ts";
 import { hullOf } from "../targets.ts";
 import { WORD, wordsOf } from "../words.ts";

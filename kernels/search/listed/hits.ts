@@ -47,7 +47,7 @@ export class ListedHits implements Hits {
       (this.#fetched?.units.byteLength ?? 0);
   }
 
-  #place(index: number): [row: number, target: number, combination: number] {
+  placeOf(index: number): [row: number, target: number, combination: number] {
     const { box, stride } = this;
     const id = idAt(this.ids, index);
     const [line, targets] = [Math.floor(id / stride), sizeOf(box.targets)];
@@ -60,7 +60,7 @@ export class ListedHits implements Hits {
 
   at(index: number): Hit {
     const { ranges, combinations: all, problem: { rows } } = this.listing;
-    const [row, t, c] = this.#place(index);
+    const [row, t, c] = this.placeOf(index);
     const hit: Hit = {
       row,
       target: ranges[t].id,
@@ -84,7 +84,7 @@ export class ListedHits implements Hits {
     const all = this.listing.combinations;
     const starts = new Uint32Array(Math.min(this.length, FETCHED_VALUES) + 1);
     const places = Array.from(starts.subarray(1), (_, index) => {
-      const place = this.#place(index);
+      const place = this.placeOf(index);
       starts[index + 1] = starts[index] + all.at(place[2]).length;
       if (starts[index + 1] < FETCHED_VALUES) return place;
       throw new OutOfMemoryError("The values of a batch's matches do not fit in memory.");

@@ -1,6 +1,6 @@
 // Counting without listing, where the range of sums is small.
 import { formatCount } from "../../runtime/display.ts";
-import { type Batch, type Goal, type Outcome, type RowPlan } from "../batch.ts";
+import type { Batch, Goal, Outcome, RowPlan } from "../batch.ts";
 import { abs } from "../decimal.ts";
 import { extentOf, type Items } from "../items.ts";
 import { clampRanges, hullOf, type Range } from "../targets.ts";

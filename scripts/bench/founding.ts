@@ -1,0 +1,71 @@
+import assert from "node:assert/strict";
+import { findSums, type Gpu, type Query, type SearchOptions } from "../../mod.ts";
+import type { ListedHits } from "../../kernels/search/listed/hits.ts";
+import { Run } from "../../kernels/search/run.ts";
+import { deviceTime, type Figure, MiB, wallTime } from "./measure.ts";
+import { cpuPeer, cudaPeers, peerMs } from "./peers.ts";
+import { COMBINATIONS, type Density, FOUNDING, founding } from "./workloads.ts";
+
+/** Checks the count and the checksum, on the packed hits: making 117 million matches takes minutes. */
+async function verify(density: Density, query: Query, options: SearchOptions): Promise<void> {
+  const run = new Run(query, options, { list: true, hold: 0 });
+  let checksum = 0;
+  for await (const { hits, length } of run.pieces()) {
+    for (let k = 0; k < length; k++) {
+      const [row, , combination] = (hits as ListedHits).placeOf(k);
+      checksum = checksum + row * COMBINATIONS + combination >>> 0;
+    }
+  }
+  assert.deepEqual([Number(run.count), checksum], [
+    FOUNDING[density].matches,
+    FOUNDING[density].checksum,
+  ]);
+}
+
+async function* onGpu(gpu: Gpu, density: Density, query: Query): AsyncGenerator<Figure> {
+  const peers = peerMs(await cudaPeers(), { case: `founding-${density}`, kernel: "tables" });
+  const name = `founding ${density}, GPU`;
+  await verify(density, query, { gpu });
+  const job = (): Promise<unknown> => findSums(query, { gpu });
+  yield {
+    name: `${name}: device time`,
+    ...await deviceTime(gpu, 5, job),
+    peer: "CUDA tables",
+    peers,
+  };
+  yield { name: `${name}: wall time`, unit: "ms", ours: (await wallTime(7, job)).ms };
+  gpu.trim();
+  yield {
+    name: `${name}: peak memory`,
+    unit: "MiB",
+    ours: (await findSums(query, { device: "gpu" })).stats.peakBytes / MiB,
+  };
+  if (density !== "dense") return;
+  const limited = { device: "gpu", memoryLimit: 64 * MiB } as const;
+  await verify(density, query, limited);
+  const { ms, result } = await wallTime(1, () => findSums(query, limited));
+  yield { name: `${name} within 64 MiB: wall time`, unit: "ms", ours: ms };
+  yield {
+    name: `${name} within 64 MiB: peak memory`,
+    unit: "MiB",
+    ours: result.stats.peakBytes / MiB,
+  };
+}
+
+export async function* benchFounding(gpu: Gpu | undefined): AsyncGenerator<Figure> {
+  const peer = await cpuPeer();
+  for (const density of Object.keys(FOUNDING) as Density[]) {
+    const query = founding(density);
+    if (gpu) yield* onGpu(gpu, density, query);
+    await verify(density, query, { device: "cpu" });
+    const { ms } = await wallTime(3, () => findSums(query, { device: "cpu" }));
+    const peers = peerMs(peer, { case: `founding-${density}` });
+    yield {
+      name: `founding ${density}, CPU: wall time`,
+      unit: "ms",
+      ours: ms,
+      peer: "C, OpenMP",
+      peers,
+    };
+  }
+}

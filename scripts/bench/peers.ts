@@ -1,0 +1,67 @@
+// Builds and runs the programs in peers/. A peer whose tools are missing is left out, with a note.
+import { fileURLToPath } from "node:url";
+
+/** One line of a peer's output. */
+export type PeerLine = Record<string, string | number> & { case: string; ms: number };
+
+function sourceOf(name: string): string {
+  return fileURLToPath(new URL(`peers/${name}`, import.meta.url));
+}
+
+async function run(...[command, ...args]: string[]): Promise<string | undefined> {
+  try {
+    const { success, stdout } = await new Deno.Command(command, { args, stderr: "inherit" })
+      .output();
+    return success ? new TextDecoder().decode(stdout) : undefined;
+  } catch (error) {
+    if (error instanceof Deno.errors.NotFound) return undefined;
+    throw error;
+  }
+}
+
+async function buildAndRun(...compile: string[]): Promise<string | undefined> {
+  const folder = await Deno.makeTempDir();
+  try {
+    return await run(...compile, "-o", `${folder}/peer`) === undefined
+      ? undefined
+      : await run(`${folder}/peer`);
+  } finally {
+    await Deno.remove(folder, { recursive: true });
+  }
+}
+
+function linesOf(output: string | undefined, needs: string): PeerLine[] {
+  if (output === undefined) console.error(`A peer is left out: it needs ${needs}.`);
+  return output?.trim().split("\n").map((line) => JSON.parse(line)) ?? [];
+}
+
+let cuda: Promise<PeerLine[]> | undefined;
+
+/** CUB and the CUDA searches, from a `cuda_peers` on the path or else built with nvcc. */
+export function cudaPeers(): Promise<PeerLine[]> {
+  return cuda ??= run("cuda_peers")
+    .then((output) =>
+      output ?? buildAndRun("nvcc", "-O3", "-std=c++17", "-arch=native", sourceOf("cuda_peers.cu"))
+    )
+    .then((output) => linesOf(output, "nvcc and an NVIDIA GPU"));
+}
+
+export async function cpuPeer(): Promise<PeerLine[]> {
+  return linesOf(
+    await buildAndRun("cc", "-O3", "-march=native", "-fopenmp", sourceOf("cpu_peer.c")),
+    "cc with OpenMP",
+  );
+}
+
+export async function numpyPeer(names: string[]): Promise<PeerLine[]> {
+  return linesOf(await run("python3", sourceOf("numpy_peer.py"), ...names), "python3 with NumPy");
+}
+
+/** The time in the line that has all the given fields. */
+export function peerMs(
+  lines: PeerLine[],
+  fields: Record<string, string | number>,
+): number | undefined {
+  return lines.find((line) => Object.entries(fields).every(([key, value]) => line[key] === value))
+    ?.ms;
+}
