@@ -37,6 +37,7 @@ export { defineKernel, type Kernel, type KernelDeclaration } from "./kernels/run
 export type { Timing } from "./kernels/runtime/timing.ts";
 
 export { lowerBound, upperBound } from "./kernels/primitives/bounds.ts";
+export { type Chunked, inChunks, type Pieces } from "./kernels/primitives/chunked.ts";
 export type { Records } from "./kernels/primitives/columns.ts";
 export {
   compact,
@@ -52,6 +53,7 @@ export {
   type Item,
   Ragged,
 } from "./kernels/primitives/ragged.ts";
+export { fillRandom, PHILOX, type RandomOptions } from "./kernels/primitives/random.ts";
 export type { RecordDeclaration } from "./kernels/primitives/record_shader.ts";
 export { type Operation, reduce, type Reduced, reduceRows } from "./kernels/primitives/reduce.ts";
 export { scan, type Scanned, type ScanOptions } from "./kernels/primitives/scan.ts";

@@ -38,11 +38,11 @@ export class TwoPassEmitter {
       `${recordType}\nvar<private> sumsift_at: u32;`,
       `fn emit(record: Record) { ${emit} sumsift_at++; }`,
       helpers,
-      "fn sumsift_body(i: u32) {",
+      "fn sumsift_body(i: u32, sumsift_local: u32) {",
       body,
       "}",
     ];
-    const run = "sumsift_body(sumsift_origin + i);";
+    const run = "sumsift_body(sumsift_origin + i, i);";
     this.#counting = eachThread(
       { ...shader, params, outputs: { sumsift_offsets: "u32" } },
       [run, "sumsift_offsets[i] = sumsift_at;"],
@@ -60,7 +60,7 @@ export class TwoPassEmitter {
     throw new InputError("Expected an emitter from `defineEmitter`.");
   }
 
-  /** As {@link Emitter.run}, with `i` starting at `origin`. */
+  /** As {@link Emitter.run}, with `i` starting at `origin`, and `sumsift_local` at 0. */
   async run(gpu: Gpu, threads: number, args: unknown, origin: number = 0): Promise<RaggedStorage> {
     const device = Device.of(gpu);
     check(threadsSchema, threads, `thread count for ${this.#counting.name}`);

@@ -1,5 +1,14 @@
 import { InputError } from "../runtime/errors.ts";
-import { abs, addDecimals, type Amount, type Decimal, least, most, rescale, toDecimal } from "./decimal.ts";
+import {
+  abs,
+  addDecimals,
+  type Amount,
+  type Decimal,
+  least,
+  most,
+  rescale,
+  toDecimal,
+} from "./decimal.ts";
 import type { Query } from "./types.ts";
 
 /** A target as exact, inclusive bounds. `id` is its position in `targets`. */

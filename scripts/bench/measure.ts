@@ -1,4 +1,4 @@
-import type { Gpu } from "../../mod.ts";
+import { defineKernel, type Gpu } from "../../mod.ts";
 
 /** One figure, with its peer's from the same run. */
 export interface Figure {
@@ -35,16 +35,39 @@ export async function wallTime<T>(
   return { ms: middle(times, (ms) => ms), result };
 }
 
-/** The median device time of `runs` runs of a job after two to warm up. */
+const SPIN = defineKernel({
+  name: "spin",
+  outputs: { sink: "u32" },
+  body: `var x = i;
+    for (var k = 0u; k < 20000u; k++) { x = x * x + k; }
+    if (x == 0u) { sink[0] = i; }`,
+});
+
+/**
+ * Keeps a hardware GPU at work for `ms`. Under Vulkan a GPU that mostly waits drops its clock about
+ * fivefold, which a CUDA context prevents; this brings it back up before a timed run.
+ */
+export async function keepBusy(gpu: Gpu, ms: number = 300): Promise<void> {
+  if (gpu.info.software) return;
+  using sink = gpu.zeros("u32", 1);
+  for (const start = performance.now(); performance.now() - start < ms;) {
+    for (let k = 0; k < 8; k++) await SPIN.run(gpu, 2 ** 20, { sink });
+    await sink.read();
+  }
+}
+
+/** The median device time of `runs` runs of a job after one to warm up. */
 export async function deviceTime(
   gpu: Gpu,
   runs: number,
   job: () => Promise<unknown>,
 ): Promise<Pick<Figure, "unit" | "ours" | "kernels">> {
   const timings = [];
-  for (let run = 0; run < runs + 2; run++) {
+  await job();
+  for (let run = 0; run < runs; run++) {
+    await keepBusy(gpu, run === 0 ? 400 : 40);
     timings.push(await gpu.time(async () => void await job()));
   }
-  const { deviceMs, kernels } = middle(timings.slice(2), ({ deviceMs }) => deviceMs);
+  const { deviceMs, kernels } = middle(timings, ({ deviceMs }) => deviceMs);
   return { unit: "ms", ours: deviceMs, kernels };
 }

@@ -9,7 +9,10 @@ async function agrees(query, options) {
   for (const algorithm of ["listed", "join", "tally"]) {
     const forced = { ...options, algorithm };
     const able = await explainSums(query, { ...forced, count: true }).then(() => true, (error) => {
-      assert.match(error.message, algorithm === "tally" ? /would not fit/ : /^The listed.*distinct/);
+      assert.match(
+        error.message,
+        algorithm === "tally" ? /would not fit/ : /^The listed.*distinct/,
+      );
       return false;
     });
     if (!able) continue;
@@ -25,13 +28,23 @@ async function agrees(query, options) {
 }
 
 Deno.test("on the CPU, every algorithm agrees with brute force", async () => {
-  const cases = fc.tuple(fc.oneof(listQueries(10), listQueries(7, 4)), fc.constantFrom(2 ** 24, 2 ** 11));
+  const cases = fc.tuple(
+    fc.oneof(listQueries(10), listQueries(7, 4)),
+    fc.constantFrom(2 ** 24, 2 ** 11),
+  );
   await holds(cases, 500, ([query, memoryLimit]) => agrees(query, { device: "cpu", memoryLimit }));
 });
 
 gpuTest("on the GPU, every algorithm agrees with brute force", async (gpu) => {
-  const cases = fc.tuple(fc.oneof(listQueries(8), listQueries(6, 2)), fc.constantFrom(2 ** 24, 2 ** 13));
-  await holds(cases, gpu.info.software ? 40 : 120, ([query, memoryLimit]) => agrees(query, { gpu, memoryLimit }));
+  const cases = fc.tuple(
+    fc.oneof(listQueries(8), listQueries(6, 2)),
+    fc.constantFrom(2 ** 24, 2 ** 13),
+  );
+  await holds(
+    cases,
+    gpu.info.software ? 40 : 120,
+    ([query, memoryLimit]) => agrees(query, { gpu, memoryLimit }),
+  );
 }, [{}]);
 
 Deno.test("closest gives the nearest combinations with their differences, ties included", async () => {
@@ -42,11 +55,18 @@ Deno.test("closest gives the nearest combinations with their differences, ties i
     assert.equal(await countSums(query, { closest: true, algorithm: "join" }), found.count);
   });
   const found = await findSums({ values: [1, 2, 30], target: "2.5" }, { closest: true });
-  assert.deepEqual([...found].map(({ sum, difference }) => [sum, difference]), [["3", "0.5"], ["2", "-0.5"]]);
+  assert.deepEqual([...found].map(({ sum, difference }) => [sum, difference]), [["3", "0.5"], [
+    "2",
+    "-0.5",
+  ]]);
 });
 
 Deno.test("shards are disjoint and complete, whatever memory each has", async () => {
-  const cases = fc.tuple(fc.oneof(listQueries(10), listQueries(6, 6)), fc.integer({ min: 2, max: 5 }), fc.constantFrom("join", undefined));
+  const cases = fc.tuple(
+    fc.oneof(listQueries(10), listQueries(6, 6)),
+    fc.integer({ min: 2, max: 5 }),
+    fc.constantFrom("join", undefined),
+  );
   await holds(cases, 150, async ([query, count, algorithm]) => {
     const matches = [];
     let total = 0n;

@@ -8,11 +8,15 @@ function listsOf(row, query) {
   let lists = [[]];
   row.forEach((_, k) => {
     const [low, high] = [per(query.minUses, k, 0), per(query.maxUses, k, 1)];
-    lists = lists.flatMap((list) => Array.from({ length: high - low + 1 }, (_, n) => [...list, ...Array(low + n).fill(k)]))
+    lists = lists.flatMap((list) =>
+      Array.from({ length: high - low + 1 }, (_, n) => [...list, ...Array(low + n).fill(k)])
+    )
       .filter((list) => list.length <= (query.maxSize ?? Infinity));
   });
   const text = (list) => String.fromCharCode(...list);
-  lists = lists.filter((list) => list.length >= Math.max(1, query.minSize ?? 1)).sort((a, b) => text(a) < text(b) ? -1 : 1);
+  lists = lists.filter((list) => list.length >= Math.max(1, query.minSize ?? 1)).sort((a, b) =>
+    text(a) < text(b) ? -1 : 1
+  );
   const seen = new Set();
   return lists.filter((list) => {
     const key = list.map((k) => row[k]).sort().join();
@@ -22,7 +26,8 @@ function listsOf(row, query) {
 
 function applies(list, row, query) {
   const uses = (k) => list.filter((index) => index === k).length;
-  return list.length >= Math.max(1, query.minSize ?? 1) && list.length <= (query.maxSize ?? Infinity) &&
+  return list.length >= Math.max(1, query.minSize ?? 1) &&
+    list.length <= (query.maxSize ?? Infinity) &&
     list.every((k) => k < row.length && uses(k) <= per(query.maxUses, k, 1)) &&
     (query.minUses === undefined || [...row].every((_, k) => uses(k) >= per(query.minUses, k, 0)));
 }
@@ -32,13 +37,20 @@ export function bruteForce(query, { closest = false } = {}) {
     const tried = (query.combinations ?? listsOf([...row], query))
       .map((list, combination) => ({ indices: list.toSorted((a, b) => a - b), combination }))
       .filter(({ indices }) => applies(indices, row, query))
-      .map((entry) => ({ ...entry, sum: entry.indices.reduce((sum, k) => sum + BigInt(row[k]), 0n) }));
+      .map((entry) => ({
+        ...entry,
+        sum: entry.indices.reduce((sum, k) => sum + BigInt(row[k]), 0n),
+      }));
     return (query.targets ?? [query.target]).flatMap((target, t) => {
       const { min, max } = typeof target === "object" ? target : { min: target, max: target };
       const off = (sum) => sum < min ? sum - BigInt(min) : sum > max ? sum - BigInt(max) : 0n;
       const size = (sum) => off(sum) < 0n ? -off(sum) : off(sum);
-      const radius = closest ? tried.reduce((d, { sum }) => size(sum) < d ? size(sum) : d, 2n ** 99n) : 0n;
-      return tried.filter(({ sum }) => size(sum) === radius).map(({ indices, combination, sum }) => ({
+      const radius = closest
+        ? tried.reduce((d, { sum }) => size(sum) < d ? size(sum) : d, 2n ** 99n)
+        : 0n;
+      return tried.filter(({ sum }) => size(sum) === radius).map((
+        { indices, combination, sum },
+      ) => ({
         ...query.rows && { row: r },
         ...query.targets && { target: t },
         ...query.combinations && { combination },
@@ -52,7 +64,17 @@ export function bruteForce(query, { closest = false } = {}) {
 }
 
 /** Small values with many ties, spread to 14, 32 or 60 bits, with noise in the lowest. */
-export const scales = fc.constantFrom(1n, 1n, 1n, 6n, 1n << 16n, 1n << 28n, 1n << 32n, 1n << 52n, 1n << 55n);
+export const scales = fc.constantFrom(
+  1n,
+  1n,
+  1n,
+  6n,
+  1n << 16n,
+  1n << 28n,
+  1n << 32n,
+  1n << 52n,
+  1n << 55n,
+);
 
 export function amounts(scale, reach = 9) {
   return fc.tuple(fc.integer({ min: -reach, max: 2 * reach }), fc.bigInt(0n, scale > 6n ? 1n : 0n))
@@ -61,8 +83,17 @@ export function amounts(scale, reach = 9) {
 
 export function targets(scale) {
   const amount = amounts(scale, 15);
-  const range = fc.tuple(amount, fc.constantFrom(0n, 2n, 3n * scale)).map(([min, width]) => ({ min, max: min + width }));
-  return fc.oneof(amount, range, range, amount.map((min) => ({ min })), amount.map((max) => ({ max })));
+  const range = fc.tuple(amount, fc.constantFrom(0n, 2n, 3n * scale)).map(([min, width]) => ({
+    min,
+    max: min + width,
+  }));
+  return fc.oneof(
+    amount,
+    range,
+    range,
+    amount.map((min) => ({ min })),
+    amount.map((max) => ({ max })),
+  );
 }
 
 /** Queries of up to `length` items, with sizes, repeats, `distinct` and many targets. */
@@ -70,10 +101,23 @@ export function listQueries(length, rows = 0) {
   return scales.chain((scale) => {
     const list = fc.array(amounts(scale), { maxLength: length, size: "max" });
     return fc.tuple(
-      rows ? fc.array(list, { maxLength: rows }).map((rows) => ({ rows })) : list.map((values) => ({ values })),
-      fc.oneof(targets(scale).map((target) => ({ target })), fc.array(targets(scale), { maxLength: 3 }).map((targets) => ({ targets }))),
-      fc.record({ minSize: fc.nat(4), span: fc.nat(4), distinct: fc.boolean() }, { requiredKeys: [] }),
-      fc.option(fc.array(fc.constantFrom([0, 0], [0, 1], [0, 1], [0, 1], [0, 2], [0, 4], [1, 1], [1, 2]), { minLength: length, maxLength: length }), { freq: 2 }),
+      rows
+        ? fc.array(list, { maxLength: rows }).map((rows) => ({ rows }))
+        : list.map((values) => ({ values })),
+      fc.oneof(
+        targets(scale).map((target) => ({ target })),
+        fc.array(targets(scale), { maxLength: 3 }).map((targets) => ({ targets })),
+      ),
+      fc.record({ minSize: fc.nat(4), span: fc.nat(4), distinct: fc.boolean() }, {
+        requiredKeys: [],
+      }),
+      fc.option(
+        fc.array(fc.constantFrom([0, 0], [0, 1], [0, 1], [0, 1], [0, 2], [0, 4], [1, 1], [1, 2]), {
+          minLength: length,
+          maxLength: length,
+        }),
+        { freq: 2 },
+      ),
     ).map(([items, aim, { span, ...rules }, uses]) => {
       const each = (end) => uses.slice(0, items.values?.length).map((pair) => pair[end]);
       return {
@@ -90,5 +134,6 @@ export function listQueries(length, rows = 0) {
 /** With `distinct`, any positions may stand for a value, so only the values are compared. */
 export function comparable(matches, query) {
   if (!query.distinct) return [...matches];
-  return [...matches].map(({ row, target, values }) => `${row} ${target} ${values.toSorted()}`).sort();
+  return [...matches].map(({ row, target, values }) => `${row} ${target} ${values.toSorted()}`)
+    .sort();
 }

@@ -7,7 +7,10 @@ import { amounts, bruteForce, scales, targets } from "./brute_force.ts";
 
 function combinationsOf(count, width, seed = 7) {
   const positions = Array.from({ length: width }, (_, b) => b);
-  return Array.from({ length: count }, (_, c) => positions.filter((b) => draw(seed, c * width + b) % (width + 3) < 4));
+  return Array.from(
+    { length: count },
+    (_, c) => positions.filter((b) => draw(seed, c * width + b) % (width + 3) < 4),
+  );
 }
 
 async function agrees(query, gpu, options = {}) {
@@ -22,21 +25,34 @@ async function agrees(query, gpu, options = {}) {
 }
 
 gpuTest("listed search agrees with brute force on ragged rows of any width", async (gpu) => {
-  const cases = fc.tuple(scales, fc.constantFrom(12, 32, 33, 70), fc.constantFrom(0, 5, 300, 300)).chain(([scale, width, count]) =>
-    fc.record({
-      rows: fc.array(fc.constantFrom(0, width - 2, width, width, width + 9).chain((n) =>
-        fc.array(amounts(scale > 1n << 52n ? 1n << 52n : scale), { minLength: n, maxLength: n })), { maxLength: 11 }),
-      targets: fc.array(targets(scale), { minLength: 1, maxLength: 2 }),
-      combinations: fc.constant(combinationsOf(count, width)),
-    }));
-  await holds(fc.tuple(cases, fc.constantFrom({}, { blocks: 3 }, { memoryLimit: 2 ** 15 })), 30, async ([query, options]) => {
-    await agrees(query, gpu, options);
-  });
+  const cases = fc.tuple(scales, fc.constantFrom(12, 32, 33, 70), fc.constantFrom(0, 5, 300, 300))
+    .chain(([scale, width, count]) =>
+      fc.record({
+        rows: fc.array(
+          fc.constantFrom(0, width - 2, width, width, width + 9).chain((n) =>
+            fc.array(amounts(scale > 1n << 52n ? 1n << 52n : scale), { minLength: n, maxLength: n })
+          ),
+          { maxLength: 11 },
+        ),
+        targets: fc.array(targets(scale), { minLength: 1, maxLength: 2 }),
+        combinations: fc.constant(combinationsOf(count, width)),
+      })
+    );
+  await holds(
+    fc.tuple(cases, fc.constantFrom({}, { blocks: 3 }, { memoryLimit: 2 ** 15 })),
+    30,
+    async ([query, options]) => {
+      await agrees(query, gpu, options);
+    },
+  );
 }, [{}]);
 
 gpuTest("none, some and all candidates match around every tile edge", async (gpu) => {
   for (const [rows, count] of [[1, 255], [7, 256], [8, 4095], [9, 4096], [3, 4097], [2, 8225]]) {
-    const query = { ...founding("dense", rows, count), rows: Array.from({ length: rows }, (_, r) => words(r, 30).map((x) => x % 28)) };
+    const query = {
+      ...founding("dense", rows, count),
+      rows: Array.from({ length: rows }, (_, r) => words(r, 30).map((x) => x % 28)),
+    };
     assert.equal(await agrees({ ...query, target: -1 }, gpu), 0);
     assert.ok(await agrees({ ...query, target: { max: 120 } }, gpu) > 0);
     assert.equal(await agrees({ ...query, target: { min: 0 } }, gpu), rows * count);
@@ -47,8 +63,15 @@ gpuTest("none, some and all candidates match around every tile edge", async (gpu
 gpuTest("sums that wrap in 16 or 32 bits do not match, and those past 32 bits do", async (gpu) => {
   const combinations = combinationsOf(400, 12);
   for (const step of [2 ** 14, 2 ** 16, 2 ** 30, 2 ** 31 - 1, 2 ** 32]) {
-    const rows = Array.from({ length: 5 }, (_, r) => Array.from(words(r, 12), (x) => (x % 3 - 1) * step + (x >>> 31) - 1));
-    for (const target of [-1, { min: 2 * step - 3, max: 2 * step }, { min: -100, max: 100 }, { min: step }]) {
+    const rows = Array.from(
+      { length: 5 },
+      (_, r) => Array.from(words(r, 12), (x) => (x % 3 - 1) * step + (x >>> 31) - 1),
+    );
+    for (
+      const target of [-1, { min: 2 * step - 3, max: 2 * step }, { min: -100, max: 100 }, {
+        min: step,
+      }]
+    ) {
       assert.ok(await agrees({ rows, combinations, target }, gpu) > 0);
     }
   }
@@ -57,7 +80,12 @@ gpuTest("sums that wrap in 16 or 32 bits do not match, and those past 32 bits do
 gpuTest("a row longer than a binding is added up in chunks", async (gpu) => {
   const rows = [3000, 0, 2999, 3001].map((n) => Int32Array.from(words(n, n), (x) => x % 7 - 3));
   const every = (step) => Array.from({ length: Math.ceil(3000 / step) }, (_, k) => k * step);
-  const query = { rows, combinations: [every(1), every(7), [2999], [0, 0, 1500]], maxUses: 2, target: { min: -40 } };
+  const query = {
+    rows,
+    combinations: [every(1), every(7), [2999], [0, 0, 1500]],
+    maxUses: 2,
+    target: { min: -40 },
+  };
   assert.ok(await agrees(query, gpu) > 4);
 }, [{ bindingLimit: 2048 }]);
 
@@ -77,8 +105,13 @@ Deno.test("the founding search gives its known count and checksum", async () => 
     for (const density of ["sparse", "medium"]) {
       const found = await findSums(founding(density), where);
       let checksum = 0;
-      for (const { row, combination } of found) checksum = checksum + row * COMBINATIONS + combination >>> 0;
-      assert.deepEqual([found.length, checksum], [FOUNDING[density].matches, FOUNDING[density].checksum]);
+      for (const { row, combination } of found) {
+        checksum = checksum + row * COMBINATIONS + combination >>> 0;
+      }
+      assert.deepEqual([found.length, checksum], [
+        FOUNDING[density].matches,
+        FOUNDING[density].checksum,
+      ]);
     }
   }
 });

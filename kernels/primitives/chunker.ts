@@ -1,0 +1,148 @@
+// The one mechanism that cuts host data into chunks for the device. A chunk's length is a power of
+// two and divides its start, the last apart, so the seams fall on those of the float-adding tree.
+import type { Storage } from "../runtime/array.ts";
+import type { Device } from "../runtime/device.ts";
+import {
+  type Element,
+  elementOf,
+  type HostArray,
+  hostArray,
+  type Scalar,
+  SCALARS,
+} from "../runtime/element.ts";
+import { InputError, OutOfMemoryError } from "../runtime/errors.ts";
+import { readAhead } from "./read_ahead.ts";
+
+/** Larger chunks save no more time: the round trip of each is already small beside its upload. */
+const MAX_ITEMS = 2 ** 25;
+/** Room for two chunks, an output as large, and its staging. */
+const CHUNKS_IN_MEMORY = 5;
+
+export type HostSource =
+  | HostArray<Scalar>
+  | AsyncIterable<HostArray<Scalar>>
+  | Iterable<HostArray<Scalar>>;
+
+/** Some items on the device, and the place of the first among all. */
+export interface Chunk {
+  start: number;
+  items: Storage<Scalar>;
+}
+
+interface Cut {
+  start: number;
+  /** Consecutive views of the source's pieces. */
+  views: HostArray<Scalar>[];
+}
+
+/** Joins typed arrays of one type. */
+export function concat<T extends Element>(type: T, arrays: HostArray<T>[]): HostArray<T> {
+  const whole = hostArray(type, arrays.reduce((sum, { length }) => sum + length, 0));
+  arrays.reduce((at, array) => (whole.set(array as never, at), at + array.length), 0);
+  return whole;
+}
+
+function lengthOf({ views }: Cut): number {
+  return views.reduce((sum, { length }) => sum + length, 0);
+}
+
+/** Cuts the pieces afresh into `size` items each, without copying. An empty source gives one cut. */
+async function* recut(
+  pieces: AsyncIterable<HostArray<Scalar>> | Iterable<HostArray<Scalar>>,
+  size: number,
+  start: number = 0,
+): AsyncGenerator<Cut> {
+  let [views, length]: [HostArray<Scalar>[], number] = [[], 0];
+  let type: Element | undefined;
+  for await (const piece of pieces) {
+    const own = elementOf(piece);
+    if (own !== (type ??= own) || !SCALARS.includes(own as Scalar)) {
+      throw new InputError(
+        `Chunks hold one of u32, i32 and f32 throughout, but a piece holds ${own}.`,
+      );
+    }
+    for (let at = 0; at < piece.length || views.length === 0;) {
+      if (length === size) {
+        yield { start, views };
+        [start, views, length] = [start + size, [], 0];
+      }
+      const view = piece.subarray(at, at + size - length);
+      views.push(view);
+      [at, length] = [at + view.length, length + view.length];
+    }
+  }
+  yield { start, views: views.length > 0 ? views : [new Uint32Array()] };
+}
+
+function upload(device: Device, cut: Cut): Storage<Scalar> {
+  const items = device.scratch(elementOf(cut.views[0]) as Scalar, lengthOf(cut));
+  cut.views.reduce((at, view) => (items.write(view, at), at + view.length), 0);
+  return items;
+}
+
+function outOfMemory(error: unknown): undefined {
+  if (!(error instanceof OutOfMemoryError)) throw error;
+}
+
+/** Does `work` on a cut, and where memory runs out, on its halves. */
+async function* halving<R>(
+  device: Device,
+  cut: Cut,
+  work: (chunk: Chunk) => Promise<R>,
+): AsyncGenerator<R> {
+  let result: R;
+  try {
+    using items = upload(device, cut);
+    result = await work({ start: cut.start, items });
+  } catch (error) {
+    outOfMemory(error);
+    if (lengthOf(cut) <= 1) throw error;
+    const half = 2 ** Math.ceil(Math.log2(lengthOf(cut)) - 1);
+    for await (const part of recut(cut.views, half, cut.start)) yield* halving(device, part, work);
+    return;
+  }
+  yield result;
+}
+
+/**
+ * The results of `work` on each chunk in turn. The next chunk is read and uploaded meanwhile.
+ * `work` must change nothing if it throws `OutOfMemoryError`: it is then tried on smaller chunks.
+ */
+export async function* eachChunk<R>(
+  device: Device,
+  source: HostSource,
+  work: (chunk: Chunk) => Promise<R>,
+  signal?: AbortSignal,
+): AsyncGenerator<R> {
+  const fit = Math.min(device.info.bindingBytes, device.allocator.room / CHUNKS_IN_MEMORY) / 4;
+  const size = Math.min(MAX_ITEMS, 2 ** Math.floor(Math.log2(Math.max(fit, 1))));
+  type Begun = { cut: Cut; outcome: Promise<{ result: R } | undefined> };
+  const finish = async function* ({ cut, outcome }: Begun): AsyncGenerator<R> {
+    const done = await outcome;
+    if (done) yield done.result;
+    else yield* halving(device, cut, work);
+  };
+  let begun: Begun | undefined;
+  try {
+    for await (
+      const cut of readAhead(recut(ArrayBuffer.isView(source) ? [source] : source, size))
+    ) {
+      signal?.throwIfAborted();
+      using held = new DisposableStack();
+      const items = await Promise.try(() => held.use(upload(device, cut))).catch(outOfMemory);
+      if (begun) yield* finish(begun);
+      const owner = held.move();
+      const attempt = async (): Promise<{ result: R } | undefined> => {
+        using _ = owner;
+        return items && { result: await work({ start: cut.start, items }) };
+      };
+      begun = { cut, outcome: attempt().catch(outOfMemory) };
+      begun.outcome.catch(() => {});
+      // A turn of the event loop lets the work reach the device before the next upload starts.
+      await new Promise((resolve) => setImmediate(resolve));
+    }
+    yield* finish(begun!);
+  } finally {
+    await begun?.outcome.catch(() => {});
+  }
+}
