@@ -55,7 +55,7 @@ function explain(name: string, pieces: (string | Authored)[], report: string): K
 function compile(link: Link, shader: Shader): Pipeline {
   const { device } = link;
   const watchesLoops = link.info.software && hasAuthoredLoop(shader);
-  const pieces = generate(shader, watchesLoops);
+  const pieces = generate(shader, link.info.software, watchesLoops);
   const types: GPUBufferBindingType[] = [
     "uniform",
     ...Object.keys(shader.inputs).map(() => "read-only-storage" as const),

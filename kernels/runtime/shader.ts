@@ -62,7 +62,11 @@ const LOOP_PROBE = `
   if (probe != 13u) { atomicMax(&sumsift_status, sumsift.serial); }`;
 
 /** The whole WGSL of a shader, in pieces that each start a line. */
-export function generate(shader: Shader, watchLoops: boolean): (string | Authored)[] {
+export function generate(
+  shader: Shader,
+  software: boolean,
+  watchLoops: boolean,
+): (string | Authored)[] {
   const constants = { LANES: shader.lanes, ...shader.constants };
   const words = parameterTypes(shader);
   const fields = [...HEADER_WORDS.map((name) => `${name}: u32`)]
@@ -92,9 +96,10 @@ export function generate(shader: Shader, watchLoops: boolean): (string | Authore
   ${words.map(([name], k) => `${name} = sumsift.word${k};`).join(" ")}
   main(sumsift_group, sumsift_lane);${watchLoops ? LOOP_PROBE : ""}
 }`;
-  const code = shader.code.map((piece) =>
-    typeof piece === "string" ? unroll(piece, constants) : piece
-  );
+  // The software adapter takes seconds to compile what is written out, and gains little by it.
+  const expand = (piece: string): string =>
+    software ? piece.replaceAll("@unroll", "") : unroll(piece, constants);
+  const code = shader.code.map((piece) => typeof piece === "string" ? expand(piece) : piece);
   return [head.join("\n"), ...code, entry];
 }
 

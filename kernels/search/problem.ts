@@ -37,16 +37,22 @@ export interface Problem {
 
 const WHOLE: Shard = { index: 0, count: 1 };
 
-/** The largest size of any of the units. */
-export function largestOf(units: Int32Array | BigInt64Array): bigint {
-  if (units instanceof BigInt64Array) return units.reduce((top, x) => most(top, abs(x)), 0n);
-  let [low, high] = [0, 0];
-  for (let k = 0; k < units.length; k++) {
-    const x = units[k];
-    if (x < low) low = x;
-    if (x > high) high = x;
+/** The bits that any of the units has set, those of a negative one being flipped. */
+function bitsIn(units: Int32Array): number {
+  let bits = 0;
+  let k = 0;
+  for (const end = units.length - 3; k < end; k += 4) {
+    const a = units[k], b = units[k + 1], c = units[k + 2], d = units[k + 3];
+    bits |= a ^ a >> 31 | b ^ b >> 31 | c ^ c >> 31 | d ^ d >> 31;
   }
-  return BigInt(Math.max(-low, high));
+  for (; k < units.length; k++) bits |= units[k] ^ units[k] >> 31;
+  return bits;
+}
+
+/** A size that none of the units passes; for 64-bit ones, the least such. */
+export function largestOf(units: Int32Array | BigInt64Array): bigint {
+  if (units instanceof Int32Array) return BigInt(bitsIn(units) + 1);
+  return units.reduce((top, x) => most(top, abs(x)), 0n);
 }
 
 /** The largest size of a sum of at most `size` items of one row. */

@@ -26,14 +26,16 @@ export class Combinations {
     readonly ids?: Uint32Array,
   ) {
     const masks = new Uint32Array(this.length);
-    let [longest, width, repeats] = [0, 0, 1];
+    let longest = 0, width = 0, repeats = 1;
     for (let c = 0; c < masks.length; c++) {
-      const [start, end] = [offsets[c], offsets[c + 1]];
+      const start = offsets[c], end = offsets[c + 1];
       let mask = 0;
-      for (let at = start, run = 0; at < end; at++) {
-        mask |= 1 << indices[at];
-        run = at > start && indices[at] === indices[at - 1] ? run + 1 : 1;
+      for (let at = start, last = -1, run = 0; at < end; at++) {
+        const index = indices[at] | 0;
+        mask |= 1 << index;
+        run = index === last ? run + 1 : 1;
         if (run > repeats) repeats = run;
+        last = index;
       }
       masks[c] = mask;
       longest = Math.max(longest, end - start);
@@ -104,7 +106,7 @@ export function packCombinations(lists: readonly ArrayLike<number>[], rules: Rul
   const indices = new Uint32Array(total);
   let kept = 0;
   for (let c = 0; c < lists.length; c++) {
-    const [start, size] = [offsets[kept], lists[c].length];
+    const start = offsets[kept], size = lists[c].length;
     const plain = copyList(lists[c], c, indices, start) && rules.defaultUses;
     if (!plain && !withinUses(indices.subarray(start, start + size), c, rules)) continue;
     if (size < rules.minSize || size > rules.maxSize) continue;

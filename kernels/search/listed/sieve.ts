@@ -5,16 +5,14 @@ import type { Range } from "../targets.ts";
 
 /** A wider target lets through too many false candidates in 16 bits. */
 const NARROW_TARGET = 64n;
-/** The most that the low half of a word carries into, or borrows from, the high half. */
-const CARRIES = 4;
 
 export interface Sieve {
   /** Rows in a word. */
   pack: 1 | 2;
   /** Whether what passes must still be added up exactly. */
   verify: boolean;
-  /** How far the test of a word's high half is widened on each side. */
-  slack: number;
+  /** Whether a word's low half may carry into its high half, whose test must then be wider. */
+  carries: boolean;
   /** For each target, its low end and its width, as the low 32 bits. */
   targets: Uint32Array;
 }
@@ -28,7 +26,7 @@ export function sieveOf(ranges: Range[], reach: bigint, ragged: boolean): Sieve 
   return {
     pack,
     verify: ragged || !exact,
-    slack: pack === 2 && !small ? CARRIES : 0,
+    carries: pack === 2 && !small,
     targets: Uint32Array.from(ends, (end) => Number(BigInt.asUintN(32, end))),
   };
 }

@@ -82,8 +82,8 @@ fn keep(group: u32, lane: u32, wanted: bool) -> array<u32, TILES> {
         @unroll for (var part = 0u; part < PARTS; part++) {
           sum += tables[(word * PARTS + part) * 32u + ((four[k] >> (5u * part)) & 31u)];
         }
-        const high = word * PACK;
-        const low = high + PACK - 1u;
+        let high = word * PACK;
+        let low = high + PACK - 1u;
         if (sum <= limits[high]) { kept[high] |= bit; }
         if (PACK == 2u && bitcast<i32>(sum << 16u) <= bitcast<i32>(limits[low])) { kept[low] |= bit; }
       }

@@ -12,6 +12,8 @@ import type { TablesTask } from "./tables_cpu.ts";
 const LANES = 128;
 const LINES = 8;
 const SLOT = 6;
+/** The most that the low halves of seven entries carry into, or borrow from, the high half. */
+const CARRIES = 4;
 /** Combinations in a tile. Candidates are numbered as if each line had whole blocks. */
 export const BLOCK = 32 * LANES;
 
@@ -32,7 +34,7 @@ export async function tablesOnGpu(
   narrow: boolean,
   want: Want,
 ): Promise<Kept> {
-  const { pack, verify, slack, targets } = task.sieve;
+  const { pack, verify, carries, targets } = task.sieve;
   const blocks = Math.ceil(task.masks.length / BLOCK);
   const lines = (task.offsets.length - 1) * targets.length / 2;
   const parts = Math.ceil(task.width / 5);
@@ -52,7 +54,7 @@ export async function tablesOnGpu(
       PACK: pack,
       WORDS: LINES / pack,
       VERIFY: verify,
-      SLACK: slack,
+      SLACK: carries ? CARRIES : 0,
       NARROW: narrow,
       WIDE: task.wide,
     },
