@@ -12,7 +12,10 @@ import { outcomeOf, queueScan } from "./scan.ts";
 import { withGroupScan } from "./workgroup.ts";
 
 const UNSTASH_LANES = 256;
-const UNSTASH_TEAM = 16;
+/** The most words that a lane copies. */
+const UNSTASH_STEPS = 12;
+/** Tiles that spill set one of this many flags, since stores to a single word would queue up. */
+const SPILL_FLAGS = 1024;
 
 /** Candidates to choose from: code with the functions that collect.wgsl needs, and its launch. */
 export interface Source {
@@ -25,8 +28,10 @@ export interface Source {
   tilesPerGroup: number;
   /** Candidates for each lane of a tile; at most 32. */
   bits: number;
-  /** Words of stash for each tile; at least 2, and at most one for each lane of the group. */
+  /** Words of stash for each tile; at least 2. */
   slot: number;
+  /** Whether its code leaves the words to collect in `held`. Else they are the candidates' numbers. */
+  held?: boolean;
 }
 
 function passShader(source: Source, pass: "first" | "second", slot: number): Shader {
@@ -47,6 +52,7 @@ function passShader(source: Source, pass: "first" | "second", slot: number): Sha
       BITS: bits,
       SLOT: slot,
       STAGED: staged,
+      HELD: source.held ?? false,
     },
     code: [
       ...shader.code,
@@ -58,7 +64,7 @@ function passShader(source: Source, pass: "first" | "second", slot: number): Sha
 }
 
 function unstash({ device, shader, tiles, slot }: Source, args: Arguments): void {
-  const team = slot > UNSTASH_TEAM ? UNSTASH_TEAM : 1;
+  const team = 2 ** Math.max(0, Math.ceil(Math.log2(slot / UNSTASH_STEPS)));
   launch(
     device,
     {
@@ -85,13 +91,17 @@ async function firstPass(
   const shader = passShader(source, "first", slot);
   const offsets = held.use(device.scratch("u32", tiles + 1));
   const stash = held.use(device.scratch("u32", tiles * slot));
-  using spilled = device.zeros("u32", 1);
+  using spilled = device.zeros("u32", Math.min(Math.ceil(tiles / 64), SPILL_FLAGS));
   const args = { ...source.args, offsets, stash, spilled, tiles };
   launch(device, shader, groups, args);
   await compiled(device, shader);
   using outcome = queueScan(offsets, offsets, { count: tiles });
-  const [words, [spills]] = await readBack({ array: outcome }, { array: spilled });
-  return { total: outcomeOf(words as Uint32Array, "u32").total, spills: spills === 1, args };
+  const [words, flags] = await readBack({ array: outcome }, { array: spilled });
+  return {
+    total: outcomeOf(words as Uint32Array, "u32").total,
+    spills: (flags as Uint32Array).includes(1),
+    args,
+  };
 }
 
 /** How many candidates the source keeps: one read-back. */
@@ -110,8 +120,8 @@ export async function collect<T extends "u32" | "i32" | "f32">(
   const { device, groups, slot } = source;
   using result = new DisposableStack();
   const collected = result.use(device.scratch(type, total));
-  if (total > 0) unstash(source, { ...args, collected });
   if (spills) launch(device, passShader(source, "second", slot), groups, { ...args, collected });
+  if (total > 0) unstash(source, { ...args, collected });
   result.move();
   return collected;
 }

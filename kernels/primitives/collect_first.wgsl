@@ -7,23 +7,21 @@ fn main(group: u32, lane: u32) {
   @unroll for (var r = 0u; r < TILES; r++) {
     let tile = tile_of(group, r);
     let before = count_in(befores, r);
-    if (lane == 0u && tile < tiles) { offsets[tile] = count_in(totals, r); }
+    let total = count_in(totals, r);
+    if (lane == 0u && tile < tiles) { offsets[tile] = total; }
     if (SLOT > 0u && masks[r] != 0u && before < SLOT) {
-      stage(masks[r], lane, r * SLOT + before, (r + 1u) * SLOT);
+      stage(masks[r], tile * TILE + lane * BITS, r * SLOT + before, (r + 1u) * SLOT);
+      if (total > SLOT && before + countOneBits(masks[r]) >= SLOT) {
+        staged[(r + 1u) * max(SLOT, 1u) - 1u] = lane;
+        spilled[tile % spilled_length] = 1u;
+      }
     }
   }
   if (SLOT == 0u) { return; }
   workgroupBarrier();
-  if (lane >= TILES * SLOT) { return; }
-
-  let r = lane / max(SLOT, 1u);
-  let at = lane - r * SLOT;
-  let tile = tile_of(group, r);
-  let total = count_in(totals, r);
-  if (at + 1u == SLOT && total > SLOT) {
-    stash[tile * SLOT + at] = staged[lane] / BITS;
-    spilled[0] = 1u;
-  } else if (at < total) {
-    stash[tile * SLOT + at] = word_of(tile * TILE + staged[lane]);
+  for (var word = lane; word < TILES * SLOT; word += LANES) {
+    let r = word / max(SLOT, 1u);
+    let at = word - r * SLOT;
+    if (at < count_in(totals, r)) { stash[tile_of(group, r) * SLOT + at] = staged[word]; } else if (TILES == 1u) { break; }
   }
 }

@@ -2,11 +2,16 @@
 
 fn main(group: u32, lane: u32) {
   var resume: array<u32, TILES>;
+  var ends: array<u32, TILES>;
   var earliest = LANES;
   @unroll for (var r = 0u; r < TILES; r++) {
     let tile = tile_of(group, r);
     resume[r] = LANES;
-    if (tile < tiles && offsets[tile + 1u] - offsets[tile] > SLOT) { resume[r] = stash[(tile + 1u) * SLOT - 1u]; }
+    if (tile < tiles) {
+      let last = stash[(tile + 1u) * SLOT - 1u];
+      ends[r] = offsets[tile + 1u];
+      resume[r] = select(LANES, last, ends[r] - offsets[tile] > SLOT);
+    }
     earliest = min(earliest, resume[r]);
   }
   // The same in every lane, as are the totals below, so all lanes meet the same barriers.
@@ -19,14 +24,9 @@ fn main(group: u32, lane: u32) {
   @unroll for (var r = 0u; r < TILES; r++) {
     let total = count_in(totals, r);
     if (total > 0u) {
-      let tile = tile_of(group, r);
-      let first = offsets[tile + 1u] - total;
-      stage(masks[r], lane, count_in(befores, r), TILE);
+      if (masks[r] != 0u) { stage(masks[r], tile_of(group, r) * TILE + lane * BITS, count_in(befores, r), TILE); }
       workgroupBarrier();
-      @unroll for (var k = 0u; k < BITS; k++) {
-        let at = k * LANES + lane;
-        if (at < total) { collected[first + at] = word_of(tile * TILE + staged[at]); }
-      }
+      for (var at = lane; at < total; at += LANES) { collected[ends[r] - total + at] = staged[at]; }
       if (TILES > 1u) { workgroupBarrier(); }
     }
   }

@@ -8,7 +8,7 @@ import { InputError } from "../runtime/errors.ts";
 import type { Arguments } from "../runtime/launch.ts";
 import { collect, countKept, type Source } from "./collect.ts";
 import { gather, type Records, type Storages, storagesOf } from "./columns.ts";
-import { INDEX_WORDS, where } from "./where.ts";
+import { fitSlots, where } from "./where.ts";
 
 /** A number with its WGSL type, such as `{ f32: 0.5 }`. */
 export type Parameter = { u32: number } | { i32: number } | { f32: number };
@@ -69,7 +69,7 @@ function sourceOf({ tested, predicate, params, values, origin }: Selection): Sou
     name: "compact",
     inputs: {
       ...Object.fromEntries(columns.map((_, c) => [`column${c}`, "vec4u"])),
-      ...values && { values: "u32" },
+      ...values && { values: "vec4u" },
     },
     params: {
       origin: "u32" as const,
@@ -79,20 +79,23 @@ function sourceOf({ tested, predicate, params, values, origin }: Selection): Sou
       `fn predicate(i: u32, ${names.join(", ")}) -> bool { return (`,
       { part: "predicate", text: predicate },
       `); }
-      fn keep_four(first: u32) -> u32 {
+      fn keep_four(first: u32, quad: u32) -> u32 {
         ${columns.map((_, c) => `let four${c} = column${c}[first / 4u];`).join(" ")}
+        let words = ${
+        !values ? "vec4u()" : values === columns[0][1] ? "four0" : "values[first / 4u]"
+      };
         var mask = 0u;
         @unroll for (var k = 0u; k < 4; k++) {
+          held[4u * quad + k] = words[k];
           mask |= select(0u, 1u << k, predicate(origin + first + k, ${actual.join(", ")}));
         }
         return mask;
       }`,
-      values ? "fn word_of(candidate: u32) -> u32 { return values[candidate]; }" : INDEX_WORDS,
     ],
   };
   assertFewParameters({ ...shader, outputs: {} });
   const [[, { device, length }]] = columns;
-  return where(device, length, shader, args);
+  return { ...where(device, length, shader, args), held: !!values };
 }
 
 /** {@link compact}, for items whose `i` starts at `origin`. Indices still start at 0. */
@@ -120,9 +123,11 @@ export async function compactFrom(
   }
 
   if (output === "count") return await countKept(sourceOf(selection));
-  if (output === "indices") return await collect(sourceOf(selection), "u32");
-  if (single) return await collect(sourceOf({ ...selection, values: items }), columns.x.type);
-  using indices = await collect(sourceOf(selection), "u32");
+  if (output === "indices") return await collect(await fitSlots(sourceOf(selection)), "u32");
+  if (single) {
+    return await collect(await fitSlots(sourceOf({ ...selection, values: items })), columns.x.type);
+  }
+  using indices = await collect(await fitSlots(sourceOf(selection)), "u32");
   return gather(columns, indices);
 }
 
@@ -131,7 +136,8 @@ export async function compactFrom(
  * array with a flag for each item, nonzero to keep. The expression sees the item as `x`, or the
  * fields of a record by the names of their columns; its index as `i`; and `params` by name.
  *
- * Read-backs: one, for the count, so that the output is exactly sized.
+ * Read-backs: one, for the count, so that the output is exactly sized. From 2^24 items on, one more
+ * before it, for a sample that sizes the scratch memory.
  *
  * @example
  * ```ts

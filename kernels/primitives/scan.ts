@@ -11,6 +11,8 @@ import { withGroupScan } from "./workgroup.ts";
 
 const LANES = 256;
 const TILE = 16 * LANES;
+/** This many totals of tiles need no level of their own: each tile scans them for itself. */
+const FEW_TILES = 16;
 
 const UP_CODE = `fn main(tile: u32, lane: u32) {
   let total = sum_of(load_tile(tile, lane).stripes);
@@ -68,7 +70,7 @@ function scanLevel(
       code: [...code("source"), UP_CODE],
     });
     launch(device, up, tiles, { source, totals, count });
-    scanLevel(totals, totals, outcome, { count: tiles, carry }, false);
+    if (tiles > FEW_TILES) scanLevel(totals, totals, outcome, { count: tiles, carry }, false);
   }
   const down = withGroupScan(device, vector, {
     name: "scan: write sums",
@@ -76,10 +78,10 @@ function scanLevel(
     inputs: { ...source !== sums && { source: vector }, ...totals && { totals: type } },
     outputs: { sums: vector, outcome: "u32" },
     params: { count: "u32", carry: type },
-    constants: { INCLUSIVE: inclusive, LOWEST: lowest, TOP: !totals },
+    constants: { INCLUSIVE: inclusive, LOWEST: lowest, TOP: tiles <= FEW_TILES },
     code: [
       orderCode(type),
-      `fn carry_of(tile: u32) -> Item { return ${totals ? "totals[tile]" : "carry"}; }`,
+      `fn above(tile: u32) -> Item { return ${totals ? "totals[tile]" : "Item()"}; }`,
       ...code(source === sums ? "sums" : "source"),
       downCode,
     ],

@@ -1,7 +1,7 @@
 // Scans each tile from its carry. Follows scan.wgsl.
 //
-// Bindings: carry_of(tile); sums, the output; outcome, which the lowest level fills in.
-// Constants: INCLUSIVE; LOWEST, the level of the user's items; TOP, the level of one tile; KIND.
+// Bindings: above(tile), its carry, or at the TOP its total; sums, the output; outcome, which the lowest level fills in.
+// Constants: INCLUSIVE; LOWEST, the level of the user's items; TOP, a level of 16 tiles at most; KIND.
 
 const TOTAL = 0u;
 const OVERFLOW = 1u;
@@ -13,12 +13,24 @@ fn overflows(before: vec4u, item: vec4u, after: vec4u) -> bool {
   return KIND == SIGNED && any(((before ^ after) & (item ^ after)) >= vec4u(0x80000000u));
 }
 
+// The carry of a tile at the top level, and the total of that level.
+fn top_of(tile: u32) -> vec2<Item> {
+  var fours: array<Sum, 4>;
+  @unroll for (var k = 0u; k < 16; k++) { if (k < sumsift.groups) { fours[k / 4u][k % 4u] = above(k); } }
+  let quarters = Sum(sum_of(fours[0]), sum_of(fours[1]), sum_of(fours[2]), sum_of(fours[3]));
+  return vec2(prefixes(prefixes(carry, quarters)[tile / 4u], fours[tile / 4u])[tile % 4u], sum_of(quarters));
+}
+
 fn main(group: u32, lane: u32) {
   // Last tile first: the pass before this one has left the end of the input in the cache.
   let tile = sumsift.groups - 1u - group;
+  var top = vec2(above(tile));
+  if (TOP) { top = top_of(tile); }
   let loaded = load_tile(tile, lane);
-  let carries = group_before(prefixes(carry_of(tile), loaded.stripes));
-  if (TOP && lane == 0u) { outcome[TREE_TOTAL] = bitcast<u32>(sum_of(loaded.stripes)); }
+  let carries = group_before(prefixes(top.x, loaded.stripes));
+  if (TOP && tile == 0u && lane == 0u) {
+    outcome[TREE_TOTAL] = bitcast<u32>(select(top.y, sum_of(loaded.stripes), sumsift.groups == 1u));
+  }
   var overflow = false;
   @unroll for (var s = 0u; s < 4; s++) {
     let k = place_of(tile, s, lane);

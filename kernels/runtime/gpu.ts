@@ -23,7 +23,7 @@ export interface Traffic {
   readonly uploads: number;
   /** The bytes in them. */
   readonly uploadedBytes: number;
-  /** Round trips: times that the host waited for data. Each takes 11 ms or more. */
+  /** Round trips: times that the host waited for data. */
   readonly readBacks: number;
   /** The bytes that they brought. */
   readonly readBytes: number;

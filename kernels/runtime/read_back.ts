@@ -3,6 +3,7 @@ import type { Device } from "./device.ts";
 import { bytesOf, type HostArray, hostArray } from "./element.ts";
 import { KernelError } from "./errors.ts";
 import type { Block } from "./pool.ts";
+import { contentsOf } from "./staging.ts";
 
 /** A read that is short of staging memory goes in pieces, but none smaller than this. */
 const LEAST_PIECE_BYTES = 256;
@@ -30,18 +31,14 @@ async function roundTrip(device: Device, spans: Span[]): Promise<ArrayBuffer[]> 
       link.encoder.copyBufferToBuffer(buffer, offset, blocks[k].buffer, 0, bytes);
     });
     link.flush();
-    const maps = await Promise.allSettled(
-      blocks.map(async ({ buffer }) => await buffer.mapAsync(GPUMapMode.READ)),
+    const reads = await Promise.allSettled(
+      blocks.map(({ buffer }, k) => contentsOf(buffer, spans[k].bytes)),
     );
     device.link.assertSound();
-    const failed = maps.find((map) => map.status === "rejected");
-    if (failed) throw link.lose(String(failed.reason));
     common.counters.readBacks++;
-    return blocks.map(({ buffer }, k) => {
-      // Deno has already copied the range, so taking its memory over saves a second copy.
-      const data = buffer.getMappedRange(0, spans[k].bytes).transfer();
-      buffer.unmap();
-      return data;
+    return reads.map((read) => {
+      if (read.status === "rejected") throw link.lose(String(read.reason));
+      return read.value;
     });
   } finally {
     for (const block of blocks) allocator.give(block);

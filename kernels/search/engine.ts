@@ -9,7 +9,7 @@ import type { SearchOptions } from "./types.ts";
 
 /** Work that repays opening a GPU, and work that repays starting one more worker. */
 const GPU_WORK = 1e9;
-const WORKER_WORK = 5e7;
+const WORKER_WORK = 1e8;
 /** The working memory of the CPU engine, where no limit is given. */
 export const CPU_BYTES = 2 ** 31;
 

@@ -6,7 +6,7 @@ import { eachOutput, itemCode } from "../../primitives/expand.ts";
 import { reduce } from "../../primitives/reduce.ts";
 import { outcomeOf, queueScan } from "../../primitives/scan.ts";
 import { queueSort } from "../../primitives/sort.ts";
-import { INDEX_WORDS, ONE_BY_ONE, where } from "../../primitives/where.ts";
+import { ONE_BY_ONE, where } from "../../primitives/where.ts";
 import wideCode from "../../primitives/wide.wgsl" with { type: "text" };
 import type { Storage } from "../../runtime/array.ts";
 import type { Device } from "../../runtime/device.ts";
@@ -80,7 +80,7 @@ const TRACE = {
   } as const,
 };
 const TRACE_CODE = [...SIDES.map(itemCode), tuplesCode];
-const FILTER = { name: "search: filter", ...TRACE, code: [...TRACE_CODE, ONE_BY_ONE, INDEX_WORDS] };
+const FILTER = { name: "search: filter", ...TRACE, code: [...TRACE_CODE, ONE_BY_ONE] };
 const TUPLES = eachThread(
   {
     name: "search: trace matches",

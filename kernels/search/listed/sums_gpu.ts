@@ -1,5 +1,5 @@
 // The GPU form of sums_cpu.ts: a thread to each combination in each row carries its sum.
-import { INDEX_WORDS, ONE_BY_ONE, where } from "../../primitives/where.ts";
+import { ONE_BY_ONE, where } from "../../primitives/where.ts";
 import wideCode from "../../primitives/wide.wgsl" with { type: "text" };
 import type { Device } from "../../runtime/device.ts";
 import { launchThreads } from "../../runtime/launch.ts";
@@ -28,7 +28,6 @@ const TEST = {
   code: [
     wideCode,
     meetsCode,
-    INDEX_WORDS,
     ONE_BY_ONE,
     `fn keep_one(candidate: u32) -> bool {
   let c = candidate % widths_length;

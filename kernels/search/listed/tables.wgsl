@@ -11,7 +11,7 @@ const SHIFT = 32u - 32u / PACK;
 
 // The low word of each line's values; the spare ones stay zero.
 var<workgroup> line_values: array<u32, TILES * 35u>;
-var<workgroup> tables: array<u32, WORDS * PARTS * 32u>;
+var<workgroup> tables: array<array<u32, 32>, WORDS * PARTS>;
 
 fn tile_of(group: u32, r: u32) -> u32 { return (group / blocks * TILES + r) * blocks + group % blocks; }
 
@@ -39,7 +39,7 @@ fn build_tables(first_line: u32, lane: u32) {
         // The bias keeps the low half from borrowing, and makes its test a signed comparison.
         entry += bitcast<u32>(bitcast<i32>(low << 16u) >> 16u) + select(0u, 0x8000u, part == 0u);
       }
-      tables[(word * PARTS + part) * 32u + lane % 32u] = entry;
+      tables[word * PARTS + part][lane % 32u] = entry;
     }
   }
   workgroupBarrier();
@@ -60,6 +60,12 @@ fn holds(line: u32, r: u32, mask: u32) -> bool {
   return meets(target_of(line), sum);
 }
 
+// Whether line r passes the sieve, given the sum in its word.
+fn passes(sum: u32, r: u32, limit: u32) -> bool {
+  if (r % PACK == 0u) { return sum <= limit; }
+  return bitcast<i32>(sum << 16u) <= bitcast<i32>(limit);
+}
+
 fn keep(group: u32, lane: u32, wanted: bool) -> array<u32, TILES> {
   let first_line = group / blocks * TILES;
   let block = group % blocks;
@@ -76,16 +82,18 @@ fn keep(group: u32, lane: u32, wanted: bool) -> array<u32, TILES> {
   for (var q = 0u; q < 8u; q++) {
     let four = masks[(block * 8u + q) * LANES + lane];
     @unroll for (var k = 0u; k < 4; k++) {
-      let bit = (1u << k) << (4u * q);
+      var sums: array<u32, WORDS>;
+      var some = false;
       @unroll for (var word = 0u; word < WORDS; word++) {
         var sum = 0u;
-        @unroll for (var part = 0u; part < PARTS; part++) {
-          sum += tables[(word * PARTS + part) * 32u + ((four[k] >> (5u * part)) & 31u)];
+        @unroll for (var part = 0u; part < PARTS; part++) { sum += tables[word * PARTS + part][(four[k] >> (5u * part)) & 31u]; }
+        sums[word] = sum;
+        some |= passes(sum, word * PACK, limits[word * PACK]) | passes(sum, word * PACK + PACK - 1u, limits[word * PACK + PACK - 1u]);
+      }
+      if (some) {
+        @unroll for (var r = 0u; r < TILES; r++) {
+          if (passes(sums[r / PACK], r, limits[r])) { kept[r] |= (1u << k) << (4u * q); }
         }
-        let high = word * PACK;
-        let low = high + PACK - 1u;
-        if (sum <= limits[high]) { kept[high] |= bit; }
-        if (PACK == 2u && bitcast<i32>(sum << 16u) <= bitcast<i32>(limits[low])) { kept[low] |= bit; }
       }
     }
   }

@@ -1,4 +1,3 @@
-import { INDEX_WORDS } from "../../primitives/where.ts";
 import wideCode from "../../primitives/wide.wgsl" with { type: "text" };
 import type { Device } from "../../runtime/device.ts";
 import type { Want } from "../batch.ts";
@@ -58,7 +57,7 @@ export async function tablesOnGpu(
       NARROW: narrow,
       WIDE: task.wide,
     },
-    code: [wideCode, valueCode, meetsCode, code, INDEX_WORDS],
+    code: [wideCode, valueCode, meetsCode, code],
   };
   const args = {
     masks,

@@ -17,11 +17,11 @@ gpuTest("compact keeps none, some or all at every tile edge", async (gpu) => {
 });
 
 gpuTest("compact is right where a tile just fills or overflows its slot", async (gpu) => {
-  const counts = [238, 239, 240, 241, 0, 242, 4096, 1];
+  const counts = [118, 119, 120, 121, 0, 122, 2048, 1];
   for (const step of [1, 3, 16]) {
-    const flags = new Uint32Array(4096 * counts.length).map((_, k) => {
-      const at = k % 4096;
-      return at % step === 0 && at / step < counts[k >> 12] ? 7 : 0;
+    const flags = new Uint32Array(2048 * counts.length).map((_, k) => {
+      const at = k % 2048;
+      return at % step === 0 && at / step < counts[k >> 11] ? 7 : 0;
     });
     using xs = gpu.upload(flags);
     assertSame(await take(compact(xs, xs, { output: "indices" })), indicesOf(flags, (x) => x));
@@ -109,4 +109,15 @@ gpuTest("compact names what is wrong with its input", async (gpu) => {
   await assert.rejects(compact(xs, "true", { params: { n: { u32: -1 } } }), InputError);
   await assert.rejects(compact(xs, "true", { params: { "n) {": { u32: 1 } } }), /letter/);
   assert.equal(await compact(xs, "x == 0.0", { output: "count" }), 3);
+}, [{}]);
+
+gpuTest("a large compaction samples once, and is right where the sample misleads", async (gpu) => {
+  // A tenth is kept, but a few tiles keep all and a few none.
+  const items = words(5, 2 ** 24 + 5).fill(0, 70000, 90000).fill(-1, 2 ** 23, 2 ** 23 + 9000);
+  using xs = gpu.upload(items);
+  gpu.trim();
+  using kept = await compact(xs, "x < 429496729u");
+  assert.equal(gpu.traffic.readBacks, 2);
+  assert.ok(gpu.memory.peak - items.byteLength <= 2.5 * 4 * kept.length + items.byteLength / 16);
+  assertSame(await kept.read(), items.filter((x) => x < 429496729));
 }, [{}]);
