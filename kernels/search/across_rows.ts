@@ -7,7 +7,8 @@ import { ExactRows } from "./exact_rows.ts";
 export class AcrossRows {
   /**
    * There are `arrays` arrays of `length` elements. `read(first, end)` gives the arrays from
-   * `first` up to `end`, one to a row, at no more than `places` decimal places.
+   * `first` up to `end`, one to a row, at no more than `places` decimal places. A few calls may
+   * be under way at once.
    */
   constructor(
     readonly arrays: number,

@@ -1,6 +1,14 @@
 import { OutOfMemoryError, SumsiftError } from "../runtime/errors.ts";
 import { TASKS, type Tasks } from "./tasks.ts";
 
+const WORKER = new URL("./worker.ts", import.meta.url);
+
+/** Whether a worker may load its source. One that may not would print an error. */
+export function mayStartWorkers(): boolean {
+  return WORKER.protocol !== "file:" ||
+    Deno.permissions.querySync({ name: "read", path: WORKER }).state === "granted";
+}
+
 interface Job {
   name: keyof Tasks;
   input: unknown;
@@ -47,7 +55,7 @@ export class Cpu implements Disposable {
   }
 
   #start(): void {
-    const worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
+    const worker = new Worker(WORKER, { type: "module" });
     let current: Job | undefined;
     const give = (job: Job): void => {
       current = job;

@@ -3,7 +3,7 @@ import { Device } from "../runtime/device.ts";
 import { NoAdapterError } from "../runtime/errors.ts";
 import { borrowDevice } from "../runtime/gpu.ts";
 import type { Batch, Capacity, Outcome, Plan, Want } from "./batch.ts";
-import { Cpu } from "./cpu.ts";
+import { Cpu, mayStartWorkers } from "./cpu.ts";
 import { gpuWork } from "./plan.ts";
 import type { SearchOptions } from "./types.ts";
 
@@ -45,7 +45,7 @@ export class Engine implements Disposable {
     const { device = "auto", gpu, memoryLimit } = this.options;
     this.#work += plan.work;
     const threads = Math.min(navigator.hardwareConcurrency, Math.floor(this.#work / WORKER_WORK));
-    this.#cpu.threads = threads;
+    this.#cpu.threads = mayStartWorkers() ? threads : 0;
     if (this.#device || device === "cpu") return;
     if (gpu) {
       this.#device = Device.of(gpu).share(memoryLimit);

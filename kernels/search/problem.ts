@@ -83,6 +83,8 @@ function reachOf(rows: ExactRows, size: number, rules: Rules): bigint {
   return reach;
 }
 
+const FLAGS = { minUses: " (--min-uses)", maxUses: " (--max-uses)", labels: "" };
+
 function assertCovers(query: Query, longest: number): void {
   for (const key of ["minUses", "maxUses", "labels"] as const) {
     const list = query[key];
@@ -90,7 +92,7 @@ function assertCovers(query: Query, longest: number): void {
       typeof list !== "object" || (query.values ? list.length === longest : list.length >= longest)
     ) continue;
     throw new InputError(
-      `${key} has ${list.length} entries for ${longest} items. Give one for each.`,
+      `${key}${FLAGS[key]} has ${list.length} entries for ${longest} items. Give one for each.`,
     );
   }
 }

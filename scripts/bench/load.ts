@@ -1,16 +1,13 @@
 /** Times the loading of the founding workload from CSV, beside papaparse splitting the same file. */
 import Papa from "papaparse";
 import { readTable } from "../../io/mod.ts";
-import { formatBytes } from "../../kernels/runtime/bytes.ts";
-
-const ROWS = 65_535;
-const WIDTH = 30;
+import { type Figure, MiB } from "./measure.ts";
+import { draw, ROWS, WIDTH } from "./workloads.ts";
 
 /** The best times at one size, each taken in a process of its own. */
-export interface LoadFigures {
+interface LoadFigures {
   /** The size, as a multiple of the founding workload. */
   scale: number;
-  fileBytes: number;
   /** Reading the file and splitting it into rows of strings with papaparse. */
   papaparseMs: number;
   /** The same with each row dropped at once, which spares papaparse the garbage collector. */
@@ -28,7 +25,7 @@ const LOADERS: Record<string, (path: string) => Promise<unknown>> = {
 };
 
 /** Measures at each of `scales`. The loaders take turns, so that they share any noise. */
-export async function measureLoad(scales: number[] = [1, 10], runs = 3): Promise<LoadFigures[]> {
+async function measureLoad(scales: number[] = [1, 10], runs = 3): Promise<LoadFigures[]> {
   const figures: LoadFigures[] = [];
   for (const scale of scales) {
     const path = await Deno.makeTempFile({ suffix: ".csv" });
@@ -48,7 +45,7 @@ export async function measureLoad(scales: number[] = [1, 10], runs = 3): Promise
         best.sumsiftMs = Math.min(best.sumsiftMs, ms);
         best.peakBytes = Math.max(best.peakBytes, peakBytes);
       }
-      figures.push({ scale, fileBytes: (await Deno.stat(path)).size, ...best });
+      figures.push({ scale, ...best });
     } finally {
       await Deno.remove(path);
     }
@@ -68,13 +65,6 @@ async function writeWorkload(path: string, scale: number): Promise<void> {
   }
 }
 
-function draw(stream: number, index: number): number {
-  let x = index + Math.imul(stream, 0x9e3779b9);
-  x = Math.imul(x ^ x >>> 16, 0x85ebca6b);
-  x = Math.imul(x ^ x >>> 13, 0xc2b2ae35);
-  return (x ^ x >>> 16) >>> 0;
-}
-
 /** Runs a loader in a fresh process, so that none inherits the heap or the warm code of another. */
 async function timed(loader: string, path: string): Promise<{ ms: number; peakBytes: number }> {
   const { success, stdout } = await new Deno.Command(Deno.execPath(), {
@@ -85,20 +75,21 @@ async function timed(loader: string, path: string): Promise<{ ms: number; peakBy
   return JSON.parse(new TextDecoder().decode(stdout));
 }
 
-if (import.meta.main && Deno.args.length === 2) {
+export async function* benchLoad(): AsyncGenerator<Figure> {
+  for (
+    const { scale, sumsiftMs: ours, papaparseMs, papaparseDroppingMs, peakBytes }
+      of await measureLoad()
+  ) {
+    const name = `load ${scale} × founding CSV`;
+    yield { name, unit: "ms", ours, peer: "papaparse", peers: papaparseMs };
+    yield { name, unit: "ms", ours, peer: "papaparse, dropping rows", peers: papaparseDroppingMs };
+    yield { name: `${name}: peak host memory`, unit: "MiB", ours: peakBytes / MiB };
+  }
+}
+
+if (import.meta.main) {
   const start = performance.now();
   await LOADERS[Deno.args[0]](Deno.args[1]);
   const ms = performance.now() - start;
   console.log(JSON.stringify({ ms, peakBytes: process.resourceUsage().maxRSS * 1024 }));
-} else if (import.meta.main) {
-  console.table((await measureLoad()).map((at) => ({
-    rows: at.scale * ROWS,
-    file: formatBytes(at.fileBytes),
-    "readTable ms": Math.round(at.sumsiftMs),
-    "papaparse ms": Math.round(at.papaparseMs),
-    ratio: Number((at.sumsiftMs / at.papaparseMs).toFixed(2)),
-    "dropping rows ms": Math.round(at.papaparseDroppingMs),
-    "ratio to that": Number((at.sumsiftMs / at.papaparseDroppingMs).toFixed(2)),
-    "peak memory": formatBytes(at.peakBytes),
-  })));
 }

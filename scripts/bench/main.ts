@@ -5,13 +5,17 @@ import { openGpu } from "../../mod.ts";
 import { hasHardware } from "../../kernels/runtime/adapter.ts";
 import { benchFounding } from "./founding.ts";
 import { benchLists } from "./lists.ts";
+import { benchLoad } from "./load.ts";
 import type { Figure, Group } from "./measure.ts";
 import { benchPrimitives } from "./primitives.ts";
+import { benchScale } from "./scale.ts";
 
 const GROUPS: Record<string, Group> = {
   founding: benchFounding,
   primitives: benchPrimitives,
   lists: benchLists,
+  scale: benchScale,
+  load: benchLoad,
 };
 
 function rowOf({ name, unit, ours, peer = "", peers }: Figure): string {

@@ -107,21 +107,21 @@ export function bySomeItems(items: Items, goal: Goal): Strategy {
     abound ? Math.min(Math.max(Math.ceil(needed / 4), 6), TABLE_BITS) : TABLE_BITS,
   );
   const inner = hands.flat();
+  const others = values.length - inner.length;
   const bits = bitsOf(inner.map((k) => uses[k]));
   const held = sized && 2 * maxSize < inner.length
     ? logChoose(inner.length, maxSize) / Math.LN2 + 3
     : bits;
   const choices = 2 **
-    Math.min(total - bits, maxSize * Math.log2(values.length - inner.length + 1));
+    Math.min(total - bits, maxSize * Math.log2(others + 1));
   const joins = abound ? Math.min(choices, 2 ** Math.max(0, needed - held)) : choices;
   const pairs = 2 * 2 ** ((bits + Math.log2(ranges.length)) / 2);
   return {
     work: ENTRY_WORK * 4 * 2 ** (bits / 4) + joins * (PAIR_WORK * pairs + 1e4),
     pairs,
     starts: joins,
-    method: `meets in the middle of ${inner.length} items, for each choice of the other ${
-      values.length - inner.length
-    }`,
+    method: `meets in the middle of ${inner.length} items` +
+      (others > 0 ? `, for each choice of the other ${others}` : ""),
     *parts(): Generator<[Part | undefined, number]> {
       const tables = build(items, hands, Infinity, shouldFold(items, goal));
       if (!tables) return;

@@ -1,5 +1,4 @@
 // Cuts the items of a listed batch into chunks, from rows in memory or from arrays being read.
-import { readAhead } from "../../primitives/read_ahead.ts";
 import { AcrossRows } from "../across_rows.ts";
 import { cutSpan, sizeOf, type Span } from "../batch.ts";
 import { tenTo } from "../decimal.ts";
@@ -12,13 +11,14 @@ import type { Chunk } from "./sums_cpu.ts";
 import type { Block } from "./task.ts";
 
 const CHUNK_BYTES = 2 ** 25;
+const READS_AHEAD = 3;
 
 export function blockOf({ offsets, units }: ExactRows): Block {
   return { offsets, words: wordsOf(units), wide: units instanceof BigInt64Array };
 }
 
 /** Reads arrays at the places of the whole, and checks that sums of `size` of them fit. */
-export async function readArrays(
+async function readArrays(
   rows: AcrossRows,
   [first, end]: Span,
   size: number,
@@ -37,9 +37,27 @@ export async function readArrays(
   return new ExactRows(block.offsets, units, rows.places);
 }
 
-/** The spans of the first `width` arrays to read at once. */
-export function arraySpans(rows: AcrossRows, width: number): Iterable<Span> {
-  return cutSpan([0, Math.min(width, rows.arrays)], CHUNK_BYTES / (8 * rows.length));
+/** Starts `make` on a few spans ahead of the one that is due, since reads run side by side. */
+async function* madeAhead<T>(
+  spans: Iterable<Span>,
+  make: (span: Span) => Promise<T>,
+): AsyncGenerator<T> {
+  const pending: Promise<T>[] = [];
+  for (const span of spans) {
+    pending.push(make(span));
+    pending.at(-1)!.catch(() => {});
+    if (pending.length > READS_AHEAD) yield await pending.shift()!;
+  }
+  while (pending.length > 0) yield await pending.shift()!;
+}
+
+/** The arrays that the combinations reach, as blocks with their first and end. */
+export function eachBlock(
+  rows: AcrossRows,
+  { width, longest }: Combinations,
+): AsyncIterable<[number, number, ExactRows]> {
+  const spans = cutSpan([0, Math.min(width, rows.arrays)], CHUNK_BYTES / (8 * rows.length));
+  return madeAhead(spans, async (span) => [...span, await readArrays(rows, span, longest)]);
 }
 
 function clip(
@@ -59,7 +77,7 @@ function clip(
 }
 
 /** The chunks of some rows and combinations, each with at most about `bytes` of values. */
-export function chunksOf(
+export async function* chunksOf(
   source: ExactRows | AcrossRows,
   rows: Span,
   all: Combinations,
@@ -67,20 +85,22 @@ export function chunksOf(
   width: number,
   bytes: number,
   signal?: AbortSignal,
-): AsyncIterable<Chunk> {
+): AsyncGenerator<Chunk> {
   const across = source instanceof AcrossRows;
   // Reading arrays reads all of their rows, however few of them the batch has.
   const read = across ? CHUNK_BYTES / source.length : Infinity;
   const fit = Math.min(Math.min(bytes, CHUNK_BYTES) / sizeOf(rows), read) / 8;
-  return readAhead(async function* (): AsyncGenerator<Chunk> {
-    for (const items of cutSpan([0, width], Math.min(fit, MAX_REPEATS) / all.repeats)) {
-      signal?.throwIfAborted();
-      const lists = clip(all, combinations, items);
-      if (lists.indices.length === 0) continue;
-      const block = across
-        ? await readArrays(source.pick([...rows]), items, all.longest)
-        : pickRows(source, [...rows], [...items]);
-      yield { ...blockOf(block), across, ...lists };
-    }
-  }());
+  const spans = cutSpan([0, width], Math.min(fit, MAX_REPEATS) / all.repeats);
+  const chunks = madeAhead(spans, async (items): Promise<Chunk | undefined> => {
+    const lists = clip(all, combinations, items);
+    if (lists.indices.length === 0) return undefined;
+    const block = across
+      ? await readArrays(source.pick([...rows]), items, all.longest)
+      : pickRows(source, [...rows], [...items]);
+    return { ...blockOf(block), across, ...lists };
+  });
+  for await (const chunk of chunks) {
+    signal?.throwIfAborted();
+    if (chunk) yield chunk;
+  }
 }

@@ -4,7 +4,7 @@ import { type Hit, type Hits, sizeOf, type Span } from "../batch.ts";
 import type { Problem } from "../problem.ts";
 import type { Range } from "../targets.ts";
 import { countUpTo } from "../words.ts";
-import { arraySpans, readArrays } from "./chunks.ts";
+import { eachBlock } from "./chunks.ts";
 import type { Combinations } from "./combinations.ts";
 import { idAt, type PackedIds } from "./ids.ts";
 
@@ -30,7 +30,7 @@ export class ListedHits implements Hits {
   readonly problem: Problem;
   readonly length: number;
   /** For partners, which are not in memory: the values of each match. */
-  #fetched?: { starts: Uint32Array; units: BigInt64Array };
+  #fetched?: { starts: Uint32Array; units: Int32Array | BigInt64Array };
 
   constructor(
     private readonly listing: Listing,
@@ -89,14 +89,17 @@ export class ListedHits implements Hits {
       if (starts[index + 1] < FETCHED_VALUES) return place;
       throw new OutOfMemoryError("The values of a batch's matches do not fit in memory.");
     });
-    const units = new BigInt64Array(starts[this.length]);
-    for (const [first, end] of arraySpans(rows, all.width)) {
+    let units: Int32Array | BigInt64Array = new Int32Array(starts[this.length]);
+    for await (const [first, end, { units: read }] of eachBlock(rows, all)) {
       signal?.throwIfAborted();
-      const block = await readArrays(rows, [first, end], all.longest);
+      if (read instanceof BigInt64Array && units instanceof Int32Array) {
+        units = BigInt64Array.from(units, BigInt);
+      }
+      const convert = units instanceof Int32Array ? Number : BigInt;
       places.forEach(([row, , c], index) => {
         const list = all.at(c);
         for (let k = countUpTo(list, first - 1); k < list.length && list[k] < end; k++) {
-          units[starts[index] + k] = BigInt(block.units[(list[k] - first) * rows.length + row]);
+          units[starts[index] + k] = convert(read[(list[k] - first) * rows.length + row]);
         }
       });
     }
