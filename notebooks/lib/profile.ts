@@ -1,0 +1,103 @@
+import { z } from "zod";
+import { type Gpu, OutOfMemoryError } from "../../mod.ts";
+import { formatBytes } from "../../kernels/runtime/bytes.ts";
+import { check } from "../../kernels/runtime/check.ts";
+import { Device } from "../../kernels/runtime/device.ts";
+import { formatCount } from "../../kernels/runtime/display.ts";
+import { withTable } from "./table.ts";
+
+/** What a job cost at one block count. Where it did not fit, the costs are NaN. */
+export interface ProfileRow {
+  /** The block count that the job was given. */
+  blocks: number;
+  /** False if the job threw an `OutOfMemoryError`. */
+  fits: boolean;
+  /** The ledger's peak, which includes arrays that were live before the job. */
+  peakBytes: number;
+  /** The bytes read back to the host. */
+  readBytes: number;
+  /** The time of its kernels; NaN if the adapter has no timestamps. */
+  deviceMs: number;
+  /** The time on the host's clock, allocation included, since each run starts with no pool. */
+  wallMs: number;
+}
+
+/** How to profile. */
+export interface ProfileOptions {
+  /** Is awaited before each measured run, and is not measured. */
+  prepare?: () => unknown;
+  /** Stops between runs, and throws the signal's reason. */
+  signal?: AbortSignal;
+}
+
+export const functionSchema: z.ZodType = z.instanceof(Function, { error: "expected a function" });
+
+const optionsSchema = z.strictObject({
+  prepare: functionSchema.optional(),
+  signal: z.instanceof(AbortSignal).optional(),
+});
+
+/** Runs a job and frees what it returns, which would otherwise count against the next run. */
+export async function runAndFree(job: () => unknown): Promise<void> {
+  Object(await job())[Symbol.dispose]?.();
+}
+
+async function measure(gpu: Gpu, blocks: number, job: () => unknown): Promise<ProfileRow> {
+  gpu.trim();
+  const before = gpu.traffic.readBytes;
+  try {
+    const { deviceMs, wallMs } = await gpu.time(() => runAndFree(job));
+    const readBytes = gpu.traffic.readBytes - before;
+    return { blocks, fits: true, peakBytes: gpu.memory.peak, readBytes, deviceMs, wallMs };
+  } catch (error) {
+    if (!(error instanceof OutOfMemoryError)) throw error;
+    return { blocks, fits: false, peakBytes: NaN, readBytes: NaN, deviceMs: NaN, wallMs: NaN };
+  }
+}
+
+function describe({ blocks, fits, peakBytes, readBytes, deviceMs, wallMs }: ProfileRow): object {
+  return {
+    blocks: formatCount(blocks),
+    peak: fits ? formatBytes(peakBytes) : "does not fit",
+    "read back": fits ? formatBytes(readBytes) : "",
+    "device ms": fits ? deviceMs.toFixed(2) : "",
+    "wall ms": fits ? wallMs.toFixed(0) : "",
+  };
+}
+
+/**
+ * Runs a job on `gpu` once for each block count, and measures each run. One more run comes first,
+ * unmeasured, to compile the kernels. What the job returns is disposed of, if it can be.
+ *
+ * @example
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { openGpu } from "@sumsift/core";
+ * import { profileMemory } from "@sumsift/core/notebook";
+ *
+ * using gpu = await openGpu({ memoryLimit: 2 ** 20 });
+ * const rows = await profileMemory(gpu, [16, 4096], (blocks) => gpu.zeros("u32", 256 * blocks));
+ * assert.equal(rows[0].peakBytes, 16 * 1024);
+ * assert.equal(rows[1].fits, false);
+ * ```
+ */
+export async function profileMemory(
+  gpu: Gpu,
+  blockCounts: readonly number[],
+  job: (blocks: number) => unknown,
+  options: ProfileOptions = {},
+): Promise<ProfileRow[]> {
+  Device.of(gpu);
+  const counts = check(z.array(z.int().min(1)).min(1), blockCounts, "block counts");
+  check(functionSchema, job, "job");
+  check(optionsSchema, options, "profile options");
+  const rows: ProfileRow[] = [];
+  options.signal?.throwIfAborted();
+  await measure(gpu, counts[0], () => job(counts[0]));
+  for (const blocks of counts) {
+    await options.prepare?.();
+    options.signal?.throwIfAborted();
+    rows.push(await measure(gpu, blocks, () => job(blocks)));
+  }
+  return withTable(rows, `Memory profile on ${gpu.info.name}`, describe);
+}

@@ -1,0 +1,66 @@
+// Executes a notebook through nbclient and the Deno kernel, and judges what came out.
+import { fileURLToPath } from "node:url";
+import { SumsiftError } from "../../mod.ts";
+import { kernelEnvironment, NOTEBOOKS, pythonWith } from "./jupyter.ts";
+
+/** The parts of the notebook format that are read here. Text may be split into lines. */
+export interface Output {
+  output_type: string;
+  data?: Record<string, string | string[]>;
+  ename?: string;
+  evalue?: string;
+}
+
+export interface Cell {
+  cell_type: string;
+  metadata: { tags?: string[] };
+  source: string | string[];
+  outputs?: Output[];
+}
+
+export interface Notebook {
+  cells: Cell[];
+}
+
+/** The names of the project's notebooks, without ".ipynb". */
+export function notebookNames(): string[] {
+  return [...Deno.readDirSync(NOTEBOOKS)].map(({ name }) => name)
+    .filter((name) => name.endsWith(".ipynb")).map((name) => name.slice(0, -6)).sort();
+}
+
+/** Runs the text of a notebook in the notebooks' folder, up to its first error. */
+export async function execute(text: string, env: Record<string, string> = {}): Promise<string> {
+  const child = new Deno.Command(await pythonWith("nbclient"), {
+    args: [fileURLToPath(new URL("execute.py", import.meta.url))],
+    cwd: NOTEBOOKS,
+    env: { ...await kernelEnvironment(), NO_COLOR: "1", ...env },
+    stdin: "piped",
+    stdout: "piped",
+    stderr: "piped",
+  }).spawn();
+  const [{ success, stdout, stderr }] = await Promise.all([
+    child.output(),
+    // If Python ends before it reads, its own message says more than the broken pipe.
+    new Blob([text]).stream().pipeTo(child.stdin).catch(() => {}),
+  ]);
+  if (success) return new TextDecoder().decode(stdout);
+  throw new SumsiftError(`Jupyter failed:\n${new TextDecoder().decode(stderr)}`);
+}
+
+/** What a cell's last expression showed, in one media type. */
+export function resultOf({ outputs = [] }: Cell, type: string): string | undefined {
+  const shown = outputs.find(({ output_type }) => output_type === "execute_result")?.data?.[type];
+  return Array.isArray(shown) ? shown.join("") : shown;
+}
+
+/** The first code cell that raised an error or showed no result, described. */
+export function faultOf({ cells }: Notebook): string | undefined {
+  const code = cells.filter(({ cell_type, source }) => cell_type === "code" && source.length > 0);
+  for (const [k, { outputs = [] }] of code.entries()) {
+    const error = outputs.find(({ output_type }) => output_type === "error");
+    if (error) return `code cell ${k + 1} raised ${error.ename}: ${error.evalue}`;
+    const result = outputs.find(({ output_type }) => output_type === "execute_result");
+    if (Object.keys(result?.data ?? {}).length === 0) return `code cell ${k + 1} showed no result`;
+  }
+  return undefined;
+}
