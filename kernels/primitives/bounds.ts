@@ -45,7 +45,7 @@ function bounds(keys: unknown, sought: unknown, upper: boolean): DeviceArray<"u3
  */
 export function lowerBound<K extends Element>(
   sorted: DeviceArray<K>,
-  needles: DeviceArray<K>,
+  needles: DeviceArray<NoInfer<K>>,
 ): Promise<DeviceArray<"u32">> {
   return Promise.try(bounds, sorted, needles, false);
 }
@@ -53,7 +53,7 @@ export function lowerBound<K extends Element>(
 /** As {@link lowerBound}, but the keys equal to the needle count too. */
 export function upperBound<K extends Element>(
   sorted: DeviceArray<K>,
-  needles: DeviceArray<K>,
+  needles: DeviceArray<NoInfer<K>>,
 ): Promise<DeviceArray<"u32">> {
   return Promise.try(bounds, sorted, needles, true);
 }

@@ -27,7 +27,7 @@ export interface Pieces<T extends Element> extends AsyncIterable<HostArray<T>> {
   read(): Promise<HostArray<T>>;
 }
 
-/** Host data that goes through the device a chunk at a time: one read-back for each, or two. */
+/** Host data that goes through the device a chunk at a time: a few read-backs for each. */
 export interface Chunked<T extends Scalar> {
   /** As `compact`. Indices are 64-bit, and a count is a promise. */
   compact<const O extends CompactOptions = CompactOptions>(
@@ -72,12 +72,16 @@ class Blocks {
   }
 }
 
-function piecesOf<T extends Element>(start: () => AsyncIterable<HostArray>): Pieces<T> {
+/** `type` is that of the result if there is no piece to tell. */
+function piecesOf<T extends Element>(
+  start: () => AsyncIterable<HostArray>,
+  type: Element = "u32",
+): Pieces<T> {
   return {
     [Symbol.asyncIterator]: () => start()[Symbol.asyncIterator]() as AsyncIterator<HostArray<T>>,
     async read(): Promise<HostArray<T>> {
       const pieces = await Array.fromAsync(start());
-      return concat(elementOf(pieces[0]), pieces) as HostArray<T>;
+      return concat(pieces[0] ? elementOf(pieces[0]) : type, pieces) as HostArray<T>;
     },
   };
 }
@@ -95,10 +99,12 @@ function chunkDeclaration(declaration: RecordDeclaration, input: string): Record
   const { body, helpers = "" } = declaration;
   const own = new RegExp(`\\b${input}\\[\\s*i\\s*\\]`, "g");
   const code = `${body.replace(own, "")}\n${helpers}`.replace(/\/\/.*/g, "");
-  if (new RegExp(`(?<!\\.)\\b${input}(_length)?\\b|\\b(let|var|const)\\s+i\\b`).test(code)) {
+  if (
+    new RegExp(`(?<!\\.)\\b(${input}(_length)?|threads)\\b|\\b(let|var|const)\\s+i\\b`).test(code)
+  ) {
     throw new InputError(
       `In chunks, only the body may read "${input}", and only as ${input}[i] with the thread's own i, ` +
-        "since other items may lie in other chunks. Pass what else it needs as another input.",
+        "since other items may lie in other chunks. Pass what else it needs, `threads` included, as an input or a parameter.",
     );
   }
   return { ...declaration, body: body.replace(own, `${input}[sumsift_local]`) };
@@ -130,7 +136,7 @@ class ChunkedSource {
     };
     if (output === "count") {
       return Array.fromAsync(this.#each(keep)).then((counts) =>
-        (counts as number[]).reduce((a, b) => a + b)
+        (counts as number[]).reduce((a, b) => a + b, 0)
       );
     }
     return piecesOf(() =>
@@ -142,8 +148,7 @@ class ChunkedSource {
         const pairs = new Uint32Array(2 * words.length).fill(Math.floor(chunk.start / 2 ** 32));
         words.forEach((index, k) => pairs[2 * k] = chunk.start + index);
         return new BigUint64Array(pairs.buffer);
-      })
-    );
+      }), output === "indices" ? "u64" : undefined);
   }
 
   scan(options: ScanOptions = {}): Pieces<Scalar> {
@@ -168,6 +173,11 @@ class ChunkedSource {
       length: items.length,
       value: await reduce(items, operation) as number | bigint,
     })));
+    if (parts.length === 0) {
+      throw new InputError(
+        "The source gave no piece, so its type is unknown. Give one, if only an empty array.",
+      );
+    }
     if (operation !== "sum") {
       return parts.map(({ value }) => Number(value)).reduce((a, b) => Math[operation](a, b));
     }
@@ -185,8 +195,7 @@ class ChunkedSource {
     return this.#each(async (chunk) => {
       const { start, items } = chunk;
       assertIndexFits(chunk, declaration.body);
-      using rows = await shifted.run(this.device, items.length, { ...args, [input]: items }, start);
-      return await rows.read();
+      return await shifted.toHost(this.device, items.length, { ...args, [input]: items }, start);
     });
   }
 }
@@ -195,7 +204,7 @@ const optionsSchema = z.strictObject({ signal: z.instanceof(AbortSignal).optiona
 
 /**
  * Takes data of any size, past the binding limit and the memory limit: a typed array, or an
- * iterable of them, which must not reuse their memory. Results equal those of the whole array.
+ * iterable of them. Results equal those of the whole array.
  *
  * @example
  * ```ts

@@ -17,6 +17,8 @@ import { readAhead } from "./read_ahead.ts";
 const MAX_ITEMS = 2 ** 25;
 /** Room for two chunks, an output as large, and its staging. */
 const CHUNKS_IN_MEMORY = 5;
+/** On the host: one being worked on, one being uploaded, and one being read. */
+const CUTS_ALIVE = 3;
 
 export type HostSource =
   | HostArray<Scalar>
@@ -31,8 +33,7 @@ export interface Chunk {
 
 interface Cut {
   start: number;
-  /** Consecutive views of the source's pieces. */
-  views: HostArray<Scalar>[];
+  data: HostArray<Scalar>;
 }
 
 /** Joins typed arrays of one type. */
@@ -42,42 +43,48 @@ export function concat<T extends Element>(type: T, arrays: HostArray<T>[]): Host
   return whole;
 }
 
-function lengthOf({ views }: Cut): number {
-  return views.reduce((sum, { length }) => sum + length, 0);
+function typeOf(piece: unknown, before?: HostArray): Scalar {
+  const type = elementOf(piece) as Scalar;
+  if (SCALARS.includes(type) && type === elementOf(before ?? piece)) return type;
+  throw new InputError(
+    `Chunks hold one of u32, i32 and f32 throughout, but a piece holds ${type}.`,
+  );
 }
 
-/** Cuts the pieces afresh into `size` items each, without copying. An empty source gives one cut. */
-async function* recut(
+/** Views of `size` items each. An empty array gives one. */
+async function* viewsOf({ start, data }: Cut, size: number): AsyncGenerator<Cut> {
+  typeOf(data);
+  for (let at = 0; at === 0 || at < data.length; at += size) {
+    yield { start: start + at, data: data.subarray(at, at + size) };
+  }
+}
+
+/** Copies pieces, whose source may reuse their memory, into cuts of `size` items. */
+async function* copiesOf(
   pieces: AsyncIterable<HostArray<Scalar>> | Iterable<HostArray<Scalar>>,
   size: number,
-  start: number = 0,
 ): AsyncGenerator<Cut> {
-  let [views, length]: [HostArray<Scalar>[], number] = [[], 0];
-  let type: Element | undefined;
+  const buffers: HostArray<Scalar>[] = [];
+  let [start, length] = [0, 0];
   for await (const piece of pieces) {
-    const own = elementOf(piece);
-    if (own !== (type ??= own) || !SCALARS.includes(own as Scalar)) {
-      throw new InputError(
-        `Chunks hold one of u32, i32 and f32 throughout, but a piece holds ${own}.`,
-      );
-    }
-    for (let at = 0; at < piece.length || views.length === 0;) {
+    const type = typeOf(piece, buffers[0]);
+    while (buffers.length < CUTS_ALIVE) buffers.push(hostArray(type, size));
+    for (let at = 0; at < piece.length;) {
       if (length === size) {
-        yield { start, views };
-        [start, views, length] = [start + size, [], 0];
+        yield { start, data: buffers[0] };
+        buffers.push(buffers.shift()!);
+        [start, length] = [start + size, 0];
       }
       const view = piece.subarray(at, at + size - length);
-      views.push(view);
+      buffers[0].set(view, length);
       [at, length] = [at + view.length, length + view.length];
     }
   }
-  yield { start, views: views.length > 0 ? views : [new Uint32Array()] };
+  if (buffers.length > 0) yield { start, data: buffers[0].subarray(0, length) };
 }
 
-function upload(device: Device, cut: Cut): Storage<Scalar> {
-  const items = device.scratch(elementOf(cut.views[0]) as Scalar, lengthOf(cut));
-  cut.views.reduce((at, view) => (items.write(view, at), at + view.length), 0);
-  return items;
+function upload(device: Device, { data }: Cut): Storage<Scalar> {
+  return device.upload(data) as Storage<Scalar>;
 }
 
 function outOfMemory(error: unknown): undefined {
@@ -96,9 +103,9 @@ async function* halving<R>(
     result = await work({ start: cut.start, items });
   } catch (error) {
     outOfMemory(error);
-    if (lengthOf(cut) <= 1) throw error;
-    const half = 2 ** Math.ceil(Math.log2(lengthOf(cut)) - 1);
-    for await (const part of recut(cut.views, half, cut.start)) yield* halving(device, part, work);
+    if (cut.data.length <= 1) throw error;
+    const half = 2 ** Math.ceil(Math.log2(cut.data.length) - 1);
+    for await (const part of viewsOf(cut, half)) yield* halving(device, part, work);
     return;
   }
   yield result;
@@ -116,6 +123,9 @@ export async function* eachChunk<R>(
 ): AsyncGenerator<R> {
   const fit = Math.min(device.info.bindingBytes, device.allocator.room / CHUNKS_IN_MEMORY) / 4;
   const size = Math.min(MAX_ITEMS, 2 ** Math.floor(Math.log2(Math.max(fit, 1))));
+  const cuts = ArrayBuffer.isView(source)
+    ? viewsOf({ start: 0, data: source }, size)
+    : copiesOf(source, size);
   type Begun = { cut: Cut; outcome: Promise<{ result: R } | undefined> };
   const finish = async function* ({ cut, outcome }: Begun): AsyncGenerator<R> {
     const done = await outcome;
@@ -125,7 +135,7 @@ export async function* eachChunk<R>(
   let begun: Begun | undefined;
   try {
     for await (
-      const cut of readAhead(recut(ArrayBuffer.isView(source) ? [source] : source, size))
+      const cut of readAhead(cuts)
     ) {
       signal?.throwIfAborted();
       using held = new DisposableStack();
@@ -141,7 +151,7 @@ export async function* eachChunk<R>(
       // A turn of the event loop lets the work reach the device before the next upload starts.
       await new Promise((resolve) => setImmediate(resolve));
     }
-    yield* finish(begun!);
+    if (begun) yield* finish(begun);
   } finally {
     await begun?.outcome.catch(() => {});
   }

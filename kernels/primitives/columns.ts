@@ -9,7 +9,7 @@ import { eachThread } from "../runtime/shader.ts";
 import { z } from "zod";
 
 /** Records on the device, a column to a field. Disposing of them frees every column. */
-export type Records<F extends Fields> = Columns<F> & Disposable;
+export type Records<F extends Fields> = Columns<F> & { [Symbol.dispose](): void };
 
 export type Storages = Record<string, Storage<Scalar>>;
 

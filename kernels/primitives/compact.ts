@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type DeviceArray, Storage } from "../runtime/array.ts";
+import { type DeviceArray, Storage, whileUnchanged } from "../runtime/array.ts";
 import { check } from "../runtime/check.ts";
 import { assertFewParameters, type Columns, type Fields } from "../runtime/declaration.ts";
 import { namedSchema, scalarSchemas } from "../runtime/declaration.ts";
@@ -76,9 +76,9 @@ function sourceOf({ tested, predicate, params, values, origin }: Selection): Sou
       ...Object.fromEntries(typed.map(([, type], p) => [`parameter${p}`, type as Scalar])),
     },
     code: [
-      `fn predicate(i: u32, ${names.join(", ")}) -> bool { return (`,
+      `fn predicate(i: u32, ${names.join(", ")}) -> bool { let sumsift_predicate: bool = (`,
       { part: "predicate", text: predicate },
-      `); }
+      `); return sumsift_predicate; }
       fn keep_four(first: u32, quad: u32) -> u32 {
         ${columns.map((_, c) => `let four${c} = column${c}[first / 4u];`).join(" ")}
         let words = ${
@@ -123,12 +123,16 @@ export async function compactFrom(
   }
 
   if (output === "count") return await countKept(sourceOf(selection));
-  if (output === "indices") return await collect(await fitSlots(sourceOf(selection)), "u32");
-  if (single) {
-    return await collect(await fitSlots(sourceOf({ ...selection, values: items })), columns.x.type);
-  }
-  using indices = await collect(await fitSlots(sourceOf(selection)), "u32");
-  return gather(columns, indices);
+  return await whileUnchanged([keep, ...Object.values(columns)], async () => {
+    const values = single && output === "values" ? items : undefined;
+    const collected = await collect(
+      await fitSlots(sourceOf({ ...selection, values })),
+      values?.type ?? "u32",
+    );
+    if (values || output === "indices") return collected;
+    using indices = collected as Storage<"u32">;
+    return gather(columns, indices);
+  });
 }
 
 /**

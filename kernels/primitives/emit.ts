@@ -1,12 +1,16 @@
+import { type Storage, whileUnchanged } from "../runtime/array.ts";
 import { check } from "../runtime/check.ts";
-import type { ArgumentsOf, FieldsOf } from "../runtime/declaration.ts";
+import { type ArgumentsOf, type FieldsOf, fieldsOf } from "../runtime/declaration.ts";
 import { Device } from "../runtime/device.ts";
+import { hostArray } from "../runtime/element.ts";
 import { InputError } from "../runtime/errors.ts";
 import type { Gpu } from "../runtime/gpu.ts";
 import { threadsSchema } from "../runtime/kernel.ts";
-import { compiled, launchThreads } from "../runtime/launch.ts";
+import { type Arguments, compiled, launchThreads } from "../runtime/launch.ts";
+import { readBack } from "../runtime/read_back.ts";
 import { eachThread, type Shader } from "../runtime/shader.ts";
-import type { DeviceRagged, RaggedStorage } from "./ragged.ts";
+import { mapValues, type Storages } from "./columns.ts";
+import { type DeviceRagged, Ragged, RaggedStorage } from "./ragged.ts";
 import { declareRecords, type RecordDeclaration } from "./record_shader.ts";
 import { scanInto } from "./scan.ts";
 
@@ -22,6 +26,16 @@ export interface Emitter<D extends RecordDeclaration> {
     threads: number,
     args: ArgumentsOf<D>,
   ): Promise<DeviceRagged<FieldsOf<D["record"]>>>;
+}
+
+/** Where memory is too short for this many records, a chunk is better halved. */
+const LEAST_PIECE = 64;
+
+interface Counted {
+  offsets: Storage<"u32">;
+  total: number;
+  /** Queues the writing of `length` records from `first`. */
+  fill(first: number, length: number): Storages & Disposable;
 }
 
 /** An {@link Emitter} as the library sees it from inside. */
@@ -48,10 +62,18 @@ export class TwoPassEmitter {
       [run, "sumsift_offsets[i] = sumsift_at;"],
       around(""),
     );
+    // The columns hold the records from `sumsift_window` on, which is 0 unless they come in pieces.
     this.#writing = eachThread(
-      { ...shader, params, inputs: { ...shader.inputs, sumsift_offsets: "u32" }, outputs },
-      [`sumsift_at = sumsift_offsets[i]; if (sumsift_at < sumsift_offsets[i + 1u]) { ${run} }`],
-      [store, ...around("sumsift_store(sumsift_at, record);")],
+      {
+        ...shader,
+        params: { ...params, sumsift_window: "u32" },
+        inputs: { ...shader.inputs, sumsift_offsets: "u32" },
+        outputs,
+      },
+      [`sumsift_at = sumsift_offsets[i];
+      let first = max(sumsift_at, sumsift_window);
+      if (first < sumsift_offsets[i + 1u] && first - sumsift_window < sumsift_column0_length) { ${run} }`],
+      [store, ...around("sumsift_store(sumsift_at - sumsift_window, record);")],
     );
   }
 
@@ -60,20 +82,67 @@ export class TwoPassEmitter {
     throw new InputError("Expected an emitter from `defineEmitter`.");
   }
 
-  /** As {@link Emitter.run}, with `i` starting at `origin`, and `sumsift_local` at 0. */
-  async run(gpu: Gpu, threads: number, args: unknown, origin: number = 0): Promise<RaggedStorage> {
-    const device = Device.of(gpu);
-    check(threadsSchema, threads, `thread count for ${this.#counting.name}`);
-    const bound = { ...this.#signature.bind(args ?? {}), sumsift_origin: origin };
-    using held = new DisposableStack();
+  /** Counts each thread's records, with `i` starting at `origin` and `sumsift_local` at 0. */
+  async #count(
+    device: Device,
+    threads: number,
+    args: Arguments,
+    origin: number,
+    held: DisposableStack,
+  ): Promise<Counted> {
     const offsets = held.use(device.scratch("u32", threads + 1));
-    launchThreads(device, this.#counting, threads, { ...bound, sumsift_offsets: offsets });
+    const bound = { ...args, sumsift_origin: origin, sumsift_offsets: offsets };
+    launchThreads(device, this.#counting, threads, bound);
     await compiled(device, this.#counting);
     const { total } = await scanInto(offsets, offsets, { count: threads });
     await compiled(device, this.#writing);
-    const emitted = this.#signature.fill(this.#writing, threads, bound, offsets, total);
-    held.move();
-    return emitted;
+    const fill = (first: number, length: number): Storages & Disposable =>
+      this.#signature.fill(
+        device,
+        this.#writing,
+        threads,
+        { ...bound, sumsift_window: first },
+        length,
+      );
+    return { offsets, total, fill };
+  }
+
+  async run(gpu: Gpu, threads: number, args: unknown): Promise<RaggedStorage> {
+    const device = Device.of(gpu);
+    check(threadsSchema, threads, `thread count for ${this.#counting.name}`);
+    const bound = this.#signature.bind(args ?? {});
+    return await whileUnchanged(Object.values(bound), async () => {
+      using held = new DisposableStack();
+      const { offsets, total, fill } = await this.#count(device, threads, bound, 0, held);
+      const emitted = new RaggedStorage(offsets, fill(0, total));
+      held.move();
+      return emitted;
+    });
+  }
+
+  /** Runs threads from `origin` on, and brings their records to the host in pieces that fit. */
+  async toHost(device: Device, threads: number, args: unknown, origin: number): Promise<Ragged> {
+    const bound = this.#signature.bind(args);
+    return await whileUnchanged(Object.values(bound), async () => {
+      using held = new DisposableStack();
+      const { offsets, total, fill } = await this.#count(device, threads, bound, origin, held);
+      const columns = mapValues(
+        fieldsOf(this.declaration.record),
+        (type) => hostArray(type, total),
+      );
+      const hosts = Object.values(columns);
+      const bytes = Math.min(
+        device.info.bindingBytes,
+        device.allocator.room / (2.5 * hosts.length),
+      );
+      const step = Math.max(LEAST_PIECE, Math.floor(bytes / 4));
+      for (let first = 0; first < total; first += step) {
+        using piece = fill(first, Math.min(step, total - first));
+        const data = await readBack(...Object.values(piece).map((array) => ({ array })));
+        hosts.forEach((host, c) => host.set(data[c] as Uint32Array, first));
+      }
+      return new Ragged(await offsets.read(), columns);
+    });
   }
 }
 

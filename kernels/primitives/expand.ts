@@ -1,9 +1,9 @@
-import { type DeviceArray, Storage } from "../runtime/array.ts";
+import { type DeviceArray, Storage, whileUnchanged } from "../runtime/array.ts";
 import type { ArgumentsOf, FieldsOf } from "../runtime/declaration.ts";
 import { compiled } from "../runtime/launch.ts";
 import { eachThread, type Shader } from "../runtime/shader.ts";
 import code from "./expand.wgsl" with { type: "text" };
-import type { DeviceRagged } from "./ragged.ts";
+import { type DeviceRagged, RaggedStorage } from "./ragged.ts";
 import { declareRecords, type RecordDeclaration } from "./record_shader.ts";
 import { scanInto } from "./scan.ts";
 
@@ -60,9 +60,12 @@ export async function expand<const D extends RecordDeclaration>(
   );
   using held = new DisposableStack();
   const offsets = held.use(device.scratch("u32", length + 1));
-  const { total } = await scanInto(source, offsets, { count: length });
-  await compiled(device, shader);
-  const expanded = signature.fill(shader, total, bound, offsets, total);
+  const columns = await whileUnchanged(Object.values(bound), async () => {
+    const { total } = await scanInto(source, offsets, { count: length });
+    await compiled(device, shader);
+    return signature.fill(device, shader, total, { ...bound, sumsift_offsets: offsets }, total);
+  });
+  const expanded = new RaggedStorage(offsets, columns);
   held.move();
   return expanded as unknown as DeviceRagged<FieldsOf<D["record"]>>;
 }

@@ -156,9 +156,14 @@ async function display(
   return displayTable(`${formatCount(length)} ragged rows`, await Promise.all(rows), length);
 }
 
+/** How many items lie under each array of offsets that the library has made. */
+export const itemsUnder: WeakMap<object, number> = new WeakMap();
+
 /** A {@link DeviceRagged} as the library sees it from inside. */
 export class RaggedStorage implements DeviceRagged {
-  constructor(readonly offsets: Storage<"u32">, readonly columns: Storages & Disposable) {}
+  constructor(readonly offsets: Storage<"u32">, readonly columns: Storages & Disposable) {
+    itemsUnder.set(offsets, Object.values(columns)[0].length);
+  }
 
   get length(): number {
     return this.offsets.length - 1;

@@ -1,7 +1,4 @@
-/**
- * Asks for each piece while the one before it is being used, so that reading overlaps work.
- * The source must not reuse the memory of a piece.
- */
+/** Asks for each piece while the one before it is being used, so that reading overlaps work. */
 export async function* readAhead<T>(pieces: AsyncIterable<T>): AsyncGenerator<T> {
   const iterator = pieces[Symbol.asyncIterator]();
   let pending = iterator.next();

@@ -1,12 +1,11 @@
 // What emitters and expansions share: a user's body that makes records, stored as columns.
-import type { Storage } from "../runtime/array.ts";
 import { type Declaration, declare, type Fields, fieldsOf } from "../runtime/declaration.ts";
 import { recordSchema, type Signature } from "../runtime/declaration.ts";
+import type { Device } from "../runtime/device.ts";
 import type { Scalar } from "../runtime/element.ts";
 import { type Arguments, launchThreads } from "../runtime/launch.ts";
 import type { Shader } from "../runtime/shader.ts";
-import { scratchColumns } from "./columns.ts";
-import { RaggedStorage } from "./ragged.ts";
+import { scratchColumns, type Storages } from "./columns.ts";
 
 /** The declaration of a kernel whose output is allocated for it. */
 export interface RecordDeclaration extends Declaration {
@@ -20,14 +19,14 @@ export interface RecordSignature extends Signature {
   /** The bindings of the output columns, and WGSL for `sumsift_store(at, record)`. */
   outputs: Record<string, string>;
   store: string;
-  /** Allocates `total` records under `offsets`, and queues `threads` of `shader` to fill them. */
+  /** Allocates `length` records, and queues `threads` of `shader` to fill them. */
   fill(
+    device: Device,
     shader: Shader,
     threads: number,
     args: Arguments,
-    offsets: Storage<"u32">,
-    total: number,
-  ): RaggedStorage;
+    length: number,
+  ): Storages & Disposable;
 }
 
 export function declareRecords(kind: string, declaration: RecordDeclaration): RecordSignature {
@@ -44,20 +43,18 @@ export function declareRecords(kind: string, declaration: RecordDeclaration): Re
       ? `alias Record = ${record};`
       : `struct Record { ${fields.map(([key, type]) => `${key}: ${type}`).join(", ")} }`,
     outputs: Object.fromEntries(fields.map(([, type], c) => [`sumsift_column${c}`, type])),
-    store: `fn sumsift_store(at: u32, record: Record) { ${stores.join(" ")} }`,
-    fill(shader, threads, args, offsets, total): RaggedStorage {
+    store: `fn sumsift_store(at: u32, record: Record) {
+      if (at < sumsift_column0_length) { ${stores.join(" ")} }
+    }`,
+    fill(device, shader, threads, args, length): Storages & Disposable {
       using held = new DisposableStack();
-      const columns = held.use(scratchColumns(offsets.device, fieldsOf(record), total));
+      const columns = held.use(scratchColumns(device, fieldsOf(record), length));
       const bound = Object.fromEntries(
         fields.map(([key], c) => [`sumsift_column${c}`, columns[key]]),
       );
-      launchThreads(offsets.device, shader, threads, {
-        ...args,
-        ...bound,
-        sumsift_offsets: offsets,
-      });
+      launchThreads(device, shader, threads, { ...args, ...bound });
       held.move();
-      return new RaggedStorage(offsets, columns);
+      return columns;
     },
   };
 }

@@ -9,7 +9,7 @@ import { readBack } from "../runtime/read_back.ts";
 import { eachThread, type Shader } from "../runtime/shader.ts";
 import { mapValues, storagesOf } from "./columns.ts";
 import { orderCode } from "./order.ts";
-import { type DeviceRagged, RaggedStorage } from "./ragged.ts";
+import { type DeviceRagged, itemsUnder } from "./ragged.ts";
 import code from "./reduce.wgsl" with { type: "text" };
 import wideCode from "./wide.wgsl" with { type: "text" };
 
@@ -100,7 +100,8 @@ export async function reduce<
 }
 
 /**
- * Reduces each row of one column, by default `value`, however uneven the rows. An integer sum that
+ * Reduces each row of one column, by default `value`, however uneven the rows. The column may be
+ * one that you computed, under the offsets of other rows. An integer sum that
  * does not fit the column's type throws a `LimitError`.
  *
  * Read-backs: none, but one for integer sums, to learn that they fit.
@@ -117,21 +118,24 @@ export async function reduce<
  * ```
  */
 export async function reduceRows<F extends Fields, K extends keyof F & string = "value">(
-  rows: DeviceRagged<F>,
+  rows: Pick<DeviceRagged<F>, "offsets" | "columns">,
   operation: Operation = "sum",
   column: K = "value" as K,
 ): Promise<DeviceArray<F[K]>> {
   check(operationSchema, operation, "operation");
-  if (!(rows instanceof RaggedStorage)) {
-    throw new InputError("reduceRows needs rows on the device. Make them with ragged.upload(gpu).");
-  }
-  check(z.enum(Object.keys(rows.columns)), column, "column");
+  const offsets = Storage.of(rows?.offsets, "The offsets of reduceRows", ["u32"]);
+  check(z.enum(Object.keys(rows.columns ?? {})), column, "column");
   const items = Storage.of(rows.columns[column], `Column "${column}"`, SCALARS);
+  if (itemsUnder.get(offsets) !== items.length) {
+    throw new InputError(
+      `reduceRows needs the offsets of a DeviceRagged that has ${items.length} items, as "${column}" does.`,
+    );
+  }
   const { device, type } = items;
   using pyramid = pyramidOf(items, operation);
   using overflow = device.zeros("u32", 1);
   using held = new DisposableStack();
-  const results = held.use(device.scratch(type, rows.length));
+  const results = held.use(device.scratch(type, offsets.length - 1));
   const shader = shaderOf(
     items,
     operation,
@@ -144,8 +148,7 @@ export async function reduceRows<F extends Fields, K extends keyof F & string = 
     results[i] = result_of(partial).x;
     if (any(partial_of(partial.x) != partial)) { overflow[0] = 1u; }`,
   );
-  const { offsets } = rows as RaggedStorage;
-  launchThreads(device, shader, rows.length, { items, pyramid, offsets, results, overflow });
+  launchThreads(device, shader, results.length, { items, pyramid, offsets, results, overflow });
   if (operation === "sum" && type !== "f32" && (await overflow.read())[0] !== 0) {
     throw new LimitError(`The sum of a row does not fit ${type}. Use f32, or shorter rows.`);
   }

@@ -1,9 +1,12 @@
 import { z } from "zod";
 import { type DeviceArray, Storage } from "../runtime/array.ts";
 import { check } from "../runtime/check.ts";
-import { hostArray, type Scalar, SCALARS } from "../runtime/element.ts";
+import type { Columns, Fields } from "../runtime/declaration.ts";
+import { hostArray, type Scalar } from "../runtime/element.ts";
 import { LimitError } from "../runtime/errors.ts";
 import { launch } from "../runtime/launch.ts";
+import { readBack } from "../runtime/read_back.ts";
+import { mapValues, scratchColumns, storagesOf } from "./columns.ts";
 import { orderCode } from "./order.ts";
 import tileCode from "./scan.wgsl" with { type: "text" };
 import downCode from "./scan_down.wgsl" with { type: "text" };
@@ -25,11 +28,10 @@ export interface ScanOptions {
   inclusive?: boolean;
 }
 
-/** The prefix sums of an array. */
-export interface Scanned<T extends Scalar> extends DeviceArray<T> {
-  /** The sum of all items. */
-  readonly total: number;
-}
+/** What `scan` returns: prefix sums with their `total`, or for records, those of each column. */
+export type Scanned<I> = I extends DeviceArray<infer T>
+  ? DeviceArray<T> & { readonly total: number }
+  : { readonly [K in keyof I & string]: Scanned<I[K]> } & { [Symbol.dispose](): void };
 
 export const scanOptionsSchema: z.ZodType<ScanOptions> = z.strictObject({
   inclusive: z.boolean().optional(),
@@ -108,7 +110,7 @@ export interface Outcome {
 export function outcomeOf(words: Uint32Array, type: Scalar): Outcome {
   if (words[1] !== 0) {
     throw new LimitError(
-      `A running total does not fit ${type}: it passes ${type === "u32" ? "2^32 - 1" : "±2^31"}. ` +
+      `A total does not fit ${type}: it passes ${type === "u32" ? "2^32 - 1" : "±2^31"}. ` +
         "Work on fewer items at a time; `reduce` gives the exact total.",
     );
   }
@@ -123,7 +125,7 @@ export async function scanInto(source: Storage, sums: Storage, level: Level): Pr
 }
 
 /**
- * The prefix sums of an array, exclusive unless asked otherwise, with their total.
+ * The prefix sums of an array, or of each column of records, exclusive unless asked otherwise, with their total.
  * Floats repeat bit for bit. An integer sum that does not fit its type throws a `LimitError`.
  *
  * Read-backs: one, for the total.
@@ -139,15 +141,25 @@ export async function scanInto(source: Storage, sums: Storage, level: Level): Pr
  * assert.equal(offsets.total, 5);
  * ```
  */
-export async function scan<T extends Scalar>(
-  items: DeviceArray<T>,
+export async function scan<I extends DeviceArray<Scalar> | Columns<Fields>>(
+  items: I,
   options: ScanOptions = {},
-): Promise<Scanned<T>> {
-  const source = Storage.of(items, "The input of scan", SCALARS) as Storage<T>;
+): Promise<Scanned<I>> {
+  const single = items instanceof Storage;
+  const columns = storagesOf(single ? { x: items } : items, "The input of scan");
   const { inclusive } = check(scanOptionsSchema, options, "scan options");
+  const [{ device, length: count }] = Object.values(columns);
   using held = new DisposableStack();
-  const sums = held.use(source.device.scratch(source.type, source.length));
-  const { total } = await scanInto(source, sums, { count: source.length, inclusive });
+  using outcomes = new DisposableStack();
+  const sums = held.use(scratchColumns(device, mapValues(columns, ({ type }) => type), count));
+  const words = await readBack(
+    ...Object.keys(columns).map((key) => ({
+      array: outcomes.use(queueScan(columns[key], sums[key], { count, inclusive })),
+    })),
+  );
+  Object.values(sums).forEach((column, c) => {
+    Object.assign(column, { total: outcomeOf(words[c] as Uint32Array, column.type).total });
+  });
   held.move();
-  return Object.assign(sums, { total });
+  return (single ? sums.x : sums) as unknown as Scanned<I>;
 }

@@ -1,7 +1,8 @@
 import { type DeviceArray, Storage } from "../runtime/array.ts";
+import { formatBytes } from "../runtime/bytes.ts";
 import type { Columns, Fields } from "../runtime/declaration.ts";
 import { bytesOf, type Element, ELEMENTS, type Scalar, wgslType } from "../runtime/element.ts";
-import { InputError } from "../runtime/errors.ts";
+import { InputError, OutOfMemoryError } from "../runtime/errors.ts";
 import { launch, launchThreads } from "../runtime/launch.ts";
 import { eachThread, type Shader } from "../runtime/shader.ts";
 import { gather, storagesOf } from "./columns.ts";
@@ -152,6 +153,16 @@ export function sort(keys: DeviceArray, values?: unknown): Promise<unknown> {
   return Promise.try(() => {
     const source = Storage.of(keys, "The keys of sort", ELEMENTS);
     const bits = 8 * bytesOf(source.type);
-    return values === undefined ? queueSort([source], bits)[0] : sortPairs(source, values, bits);
+    try {
+      return values === undefined ? queueSort([source], bits)[0] : sortPairs(source, values, bits);
+    } catch (error) {
+      if (!(error instanceof OutOfMemoryError)) throw error;
+      const bytes = 2 * source.length * (bytesOf(source.type) + (values === undefined ? 0 : 4));
+      throw new OutOfMemoryError(
+        `A sort cannot go in chunks, and this one needs ${
+          formatBytes(bytes)
+        } beyond its input. ${error.message}`,
+      );
+    }
   });
 }

@@ -27,6 +27,8 @@ function giver(allocator: Allocator, block: Block): () => void {
 export class Storage<T extends Element = Element> implements DeviceArray<T> {
   /** The first pass that these contents depend on and that may have been cut short. */
   doubt?: { serial: number; kernel: string };
+  /** How many writes to it have been queued, by the host or by kernels. */
+  writes = 0;
   #block?: Block;
   readonly #release: () => void;
 
@@ -75,6 +77,7 @@ export class Storage<T extends Element = Element> implements DeviceArray<T> {
     this.#assertRange("write", start, start + data.length);
     const { buffer } = this.block;
     if (data.length === 0) return;
+    this.writes++;
     this.device.link.write(buffer, start * bytesOf(this.type), data);
     this.device.common.counters.uploads++;
     this.device.common.counters.uploadedBytes += data.byteLength;
@@ -106,4 +109,17 @@ export class Storage<T extends Element = Element> implements DeviceArray<T> {
     const rows = [...first].map((value, index) => ({ index, value }));
     return displayTable(String(this), rows, this.length);
   }
+}
+
+/** Runs a job that reads `inputs` more than once, and refuses its result if one has changed. */
+export async function whileUnchanged<T>(inputs: unknown[], job: () => Promise<T>): Promise<T> {
+  const writes = (): number =>
+    inputs.reduce<number>((sum, input) => sum + (input instanceof Storage ? input.writes : 0), 0);
+  const before = writes();
+  const result = await job();
+  if (writes() === before) return result;
+  Object(result)[Symbol.dispose]?.();
+  throw new InputError(
+    "An input was written to while it was being read. Await the operation first.",
+  );
 }

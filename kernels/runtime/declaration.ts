@@ -61,6 +61,14 @@ export function namedSchema<T>(value: z.ZodType<T>): z.ZodType<Record<string, T>
   });
 }
 
+/** The message of a union: `general`, unless one of its options failed only on a name. */
+function unionError(general: string): (issue: { errors: z.core.$ZodIssue[][] }) => string {
+  return ({ errors }) => {
+    const key = errors.flat().find(({ code }) => code === "invalid_key");
+    return key ? `${key.path.join(".")}: ${key.message}` : general;
+  };
+}
+
 export const scalarSchemas: Record<Scalar, z.ZodType<number>> = {
   u32: z.uint32(),
   i32: z.int32(),
@@ -70,7 +78,7 @@ export const scalarSchemas: Record<Scalar, z.ZodType<number>> = {
 export const recordSchema: z.ZodType<Scalar | Fields> = z.union([
   z.enum(SCALARS),
   namedSchema(z.enum(SCALARS)).refine((fields) => Object.keys(fields).length > 0),
-], 'expected "u32", "i32", "f32", or named fields of those types');
+], { error: unionError('expected "u32", "i32", "f32", or named fields of those types') });
 
 /** The schema of the `inputs` or `outputs` of a declaration. */
 export function arraysSchema(...more: string[]): z.ZodType {
@@ -125,13 +133,19 @@ export function declare(
   });
   check(schema, declaration, `${kind} declaration`);
   const { name = kind, inputs = {}, outputs = {}, params = {}, helpers = "", body } = declaration;
-  const names = [inputs, outputs, params].flatMap(Object.keys);
-  const twice = names.find((key, k) => names.indexOf(key) !== k);
-  if (twice) throw new InputError(`${name} declares "${twice}" twice. Rename one of them.`);
-
-  const arrays = Object.entries({ ...inputs, ...outputs });
+  const arrays = [inputs, outputs].flatMap(Object.entries<ArrayType>);
   const ragged = arrays.filter(([, type]) => typeof type !== "string").map(([key]) => key);
   const leaves = arrays.flatMap(([key, type]) => leavesOf(key, type));
+  const names = [
+    ...Object.keys(params),
+    ...[...leaves.map(([key]) => key), ...ragged].flatMap((key) => [key, `${key}_length`]),
+  ];
+  const twice = names.find((key, k) => names.indexOf(key) !== k);
+  if (twice) {
+    throw new InputError(
+      `In ${name}, "${twice}" would name two things. Rename an array, column or parameter.`,
+    );
+  }
   const bindings = (group: object): Record<string, string> =>
     Object.fromEntries(
       leaves.filter(([, , [key]]) => Object.hasOwn(group, key))

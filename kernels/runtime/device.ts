@@ -104,7 +104,7 @@ export class Device implements Gpu {
     if (bytes > this.info.bindingBytes) {
       throw new OutOfMemoryError(
         `An array of ${formatBytes(bytes)} is past this device's binding limit of ` +
-          `${formatBytes(this.info.bindingBytes)}. Split it, or leave it on the host and use ` +
+          `${formatBytes(this.info.bindingBytes)}. Work on fewer items at a time, or use ` +
           "`inChunks`, which compacts, scans, reduces and emits piece by piece.",
       );
     }

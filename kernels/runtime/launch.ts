@@ -64,7 +64,10 @@ export function launch(device: Device, shader: Shader, groups: number, args: Arg
   for (const array of arrays) {
     if (array.doubt && (!doubt || array.doubt.serial < doubt.serial)) doubt = array.doubt;
   }
-  for (const name in shader.outputs) (args[name] as Storage).doubt = doubt;
+  for (const output of arrays.slice(Object.keys(shader.inputs).length)) {
+    output.doubt = doubt;
+    output.writes++;
+  }
 
   const rows = Math.ceil(groups / GROUPS_A_DIMENSION);
   const grid: [number, number] = [Math.ceil(groups / rows), rows];

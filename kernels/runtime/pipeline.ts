@@ -41,7 +41,7 @@ function explain(name: string, pieces: (string | Authored)[], report: string): K
   const last = quoted.at(-1) ?? Number(/:(\d+):\d+/.exec(report)?.[1]);
   // A missing semicolon or bracket shows only at the first token after the author's code.
   const place = quoted.map((line) => places[line - 1]).findLast((place) => place) ??
-    places[last - 1] ?? places[last - 2];
+    places[last - 1] ?? places[last - 2] ?? places[last];
   const reasons = lines
     .filter((line) => line && !/^(\d+ )?[│┌·]/.test(line))
     .map((line) => line.replace(/^(Shader .*error:|=)\s*/, ""))
@@ -49,7 +49,9 @@ function explain(name: string, pieces: (string | Authored)[], report: string): K
   const where = place
     ? `line ${place.line} of its ${place.part}:\n  ${place.text.trim()}\n`
     : "its declaration (are its names free, and its brackets paired?):\n";
-  return new KernelError(`Kernel "${name}" does not compile, at ${where}${reasons.join("\n")}`);
+  return new KernelError(
+    `Kernel "${name}" does not compile, at ${where}${[...new Set(reasons)].join("\n")}`,
+  );
 }
 
 function compile(link: Link, shader: Shader): Pipeline {

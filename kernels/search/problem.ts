@@ -179,9 +179,13 @@ export async function* problemsOf(query: Query, shard: Shard = WHOLE): AsyncGene
       weight: 1,
     });
   }
+  const blocks = async function* (): AsyncGenerator<ExactRows> {
+    for await (const block of rows) {
+      yield packRows(check(rowsSchema, block, "block of rows") as Rows, decimals, true);
+    }
+  };
   let first = 0;
-  for await (const block of readAhead(rows)) {
-    const packed = packRows(check(rowsSchema, block, "block of rows") as Rows, decimals, true);
+  for await (const packed of readAhead(blocks())) {
     yield* byLength(shardOf(setting, packed, first, shard, true));
     first += packed.length;
   }

@@ -10,9 +10,9 @@ export type Matrix = Ragged<{ index: "u32"; value: "f32" }>;
 // A ragged argument `matrix` gives the body `matrix_offsets`, and an array for each column.
 const multiply = defineKernel({
   name: "multiply",
-  inputs: { vector: "f32" },
-  outputs: { matrix: { ragged: { index: "u32", value: "f32" } } },
-  body: "matrix_value[i] *= vector[matrix_index[i]];",
+  inputs: { matrix: { ragged: { index: "u32", value: "f32" } }, vector: "f32" },
+  outputs: { products: "f32" },
+  body: "products[i] = matrix_value[i] * vector[matrix_index[i]];",
 });
 
 /** The length that a vector needs: one more than the greatest feature number. */
@@ -32,8 +32,9 @@ export async function sparseProduct(
   }
   using matrix = rows.upload(gpu);
   using vector = gpu.upload(weights);
-  await multiply.run(gpu, matrix.columns.value.length, { matrix, vector });
-  using sums = await reduceRows(matrix, "sum");
+  using products = gpu.zeros("f32", matrix.columns.value.length);
+  await multiply.run(gpu, products.length, { matrix, vector, products });
+  using sums = await reduceRows({ offsets: matrix.offsets, columns: { value: products } }, "sum");
   return await sums.read();
 }
 

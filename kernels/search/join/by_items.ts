@@ -92,8 +92,8 @@ function spread(count: number): number[] {
   );
 }
 
-/** A join for each choice of the items that do not fit the tables. It always exists. */
-export function bySomeItems(items: Items, goal: Goal): Strategy {
+/** A join for each choice of the items that do not fit tables of `tableBits`. It always exists. */
+export function bySomeItems(items: Items, goal: Goal, tableBits: number = TABLE_BITS): Strategy {
   const { values, uses, ranges, sized, maxSize } = items;
   const total = bitsOf(uses);
   // Where matches abound, tables that hold a few more than `limit` of them are enough.
@@ -104,7 +104,7 @@ export function bySomeItems(items: Items, goal: Goal): Strategy {
   const hands = deal(
     items,
     spread(values.length),
-    abound ? Math.min(Math.max(Math.ceil(needed / 4), 6), TABLE_BITS) : TABLE_BITS,
+    abound ? Math.min(Math.max(Math.ceil(needed / 4), 6), tableBits) : tableBits,
   );
   const inner = hands.flat();
   const others = values.length - inner.length;

@@ -68,7 +68,7 @@ for (const limits of SMALL) {
   );
 
   gpuTest(
-    `a chunked emitter halves chunks whose output does not fit ${Object.keys(limits)}`,
+    `a chunked emitter gives the rows of the whole under ${Object.keys(limits)}`,
     async (gpu) => {
       const repeat = defineEmitter({
         inputs: { xs: "u32" },
@@ -115,4 +115,30 @@ gpuTest(
     await assert.rejects(once.reduce(), /has been read/);
   },
   [SMALL[0]],
+);
+
+gpuTest(
+  "a row longer than the memory limit, and a source that reuses its buffer, come out whole",
+  async (gpu) => {
+    const ranks = defineEmitter({
+      inputs: { xs: "u32" },
+      record: "u32",
+      body: "for (var k = 0u; k < xs[i]; k++) { emit(k); }",
+    });
+    const [rows] = await Array.fromAsync(
+      inChunks(gpu, new Uint32Array([1, 5000, 2])).emit(ranks, "xs"),
+    );
+    assert.deepEqual(rows, Ragged.from([1, 5000, 2].map((n) => [...Array(n).keys()]), "u32"));
+    const buffer = new Uint32Array(300);
+    const reusing = Iterator.from(Array(10).keys()).map((k) => buffer.fill(k));
+    assert.equal(await inChunks(gpu, reusing).reduce(), 300n * 45n);
+    await assert.rejects(inChunks(gpu, []).reduce(), /no piece/);
+    const counting = defineEmitter({
+      inputs: { xs: "u32" },
+      record: "u32",
+      body: "emit(threads);",
+    });
+    assert.throws(() => inChunks(gpu, buffer).emit(counting, "xs"), /`threads`/);
+  },
+  [{ memoryLimit: 8192 }],
 );

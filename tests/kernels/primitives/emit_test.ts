@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { defineEmitter, expand, KernelError, LimitError, Ragged } from "../../../mod.ts";
+import { compact, defineEmitter, expand, KernelError, LimitError, Ragged } from "../../../mod.ts";
 import { assertSame, EDGES, gpuTest, readBacks, take, words } from "../../support.ts";
 
 const RECORD = { from: "u32", half: "f32" };
@@ -70,3 +70,33 @@ gpuTest("an emitter's long loop is whole or refused, never cut short", async (gp
   counts.write(new Uint32Array([2]));
   assert.deepEqual(await take(halves.run(gpu, 1, { counts, offset: 1 })), expected([2]));
 }, [{}]);
+
+gpuTest(
+  "writing to an input while it is being read is refused, not answered wrongly",
+  async (gpu) => {
+    using counts = gpu.upload(new Uint32Array([1, 2, 3]));
+    const jobs = [
+      () => halves.run(gpu, 3, { counts, offset: 0 }),
+      () => compact({ counts }, "counts > 1u"),
+      () =>
+        expand(counts, { inputs: { counts: "u32" }, record: "u32", body: "return counts[item];" }, {
+          counts,
+        }),
+    ];
+    for (const job of jobs) {
+      const pending = job();
+      counts.write(new Uint32Array([3]));
+      await assert.rejects(pending, /written to while/);
+    }
+  },
+  [{}],
+);
+
+Deno.test("names that would collide in WGSL are refused when they are declared", () => {
+  const declared = (more) => () => defineEmitter({ record: "u32", body: "", ...more });
+  assert.throws(declared({ inputs: { r: { ragged: { offsets: "u32" } } } }), /"r_offsets"/);
+  assert.throws(declared({ inputs: { r: { ragged: { length: "u32" } } } }), /"r_length"/);
+  assert.throws(declared({ inputs: { r: { ragged: "u32" }, r_value: "u32" } }), /"r_value"/);
+  assert.throws(declared({ inputs: { r: "u32" }, params: { r_length: "u32" } }), /"r_length"/);
+  assert.throws(declared({ record: { rank: "u32" } }), /rank: this name is taken/);
+});

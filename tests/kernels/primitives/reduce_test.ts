@@ -68,3 +68,20 @@ gpuTest(
   },
   [{}],
 );
+
+gpuTest(
+  "reduceRows takes a computed column of the right length under existing offsets",
+  async (gpu) => {
+    using rows = Ragged.from([[0, 0], [0]], "u32").upload(gpu);
+    using value = gpu.upload(new Float32Array([1, 2, 4])), short = gpu.zeros("f32", 2);
+    assertSame(
+      await take(reduceRows({ offsets: rows.offsets, columns: { value } })),
+      new Float32Array([3, 4]),
+    );
+    await assert.rejects(
+      reduceRows({ offsets: rows.offsets, columns: { value: short } }),
+      /has 2 items/,
+    );
+  },
+  [{}],
+);

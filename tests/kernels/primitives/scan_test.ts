@@ -60,3 +60,10 @@ Deno.test("a float scan repeats bit for bit, with and without subgroups", async 
   const exact = prefixSums(Float64Array.from(items), false).sums;
   assert.ok(runs[0].every((sum, k) => Math.abs(sum - exact[k]) < 0.01));
 });
+
+gpuTest("scan takes records, in one read-back", async (gpu) => {
+  using a = gpu.upload(new Int32Array([1, -3, 5])), b = gpu.upload(new Float32Array([0.5, 1, 2]));
+  using sums = await scan({ a, b }, { inclusive: true });
+  assert.deepEqual([sums.a.total, sums.b.total, gpu.traffic.readBacks], [3, 3.5, 1]);
+  assert.deepEqual([...await sums.a.read(), ...await sums.b.read()], [1, -2, 3, 0.5, 1.5, 3.5]);
+}, [{}]);

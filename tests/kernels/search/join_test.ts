@@ -1,0 +1,153 @@
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { Cpu } from "../../../kernels/search/cpu.ts";
+import { itemsOf } from "../../../kernels/search/items.ts";
+import { byAllItems, bySomeItems } from "../../../kernels/search/join/by_items.ts";
+import { bySize } from "../../../kernels/search/join/by_size.ts";
+import { batchesOf } from "../../../kernels/search/join/plan.ts";
+import { problemsOf } from "../../../kernels/search/problem.ts";
+import { rangesOf } from "../../../kernels/search/targets.ts";
+import { countSums, explainSums, findSums, LimitError, streamSums } from "../../../mod.ts";
+import { list, LISTS } from "../../../scripts/bench/workloads.ts";
+import { gpuTest, holds, words } from "../../support.ts";
+import { bruteForce, listQueries } from "./brute_force.ts";
+
+const GOAL = { list: true, limit: Infinity };
+const upTo = (n) => Array.from({ length: n }, (_, k) => k + 1);
+
+/** Runs each way of filling the four tables, which the planner would not all pick for short lists. */
+async function eachStrategyAgrees({ distinct: _, ...query }, bytes, engine, run) {
+  const { value: problem } = await problemsOf(query).next();
+  const items = itemsOf(problem, 0, rangesOf(problem.bounds, 0, problem.reach), true);
+  const expected = bruteForce(query).map(({ target = 0, indices }) => `${target}: ${indices}`)
+    .sort();
+  if (!items) return assert.deepEqual(expected, []);
+  const small = items.maxSize <= 6 ? [bySize(items, GOAL)] : [];
+  for (
+    const strategy of [byAllItems(items, GOAL, Infinity), bySomeItems(items, GOAL, 1), ...small]
+  ) {
+    const found = [];
+    for (const batch of batchesOf(strategy, { engine, bytes, arrayBytes: bytes }, 1)) {
+      const { hits } = await run(batch, { list: true, most: Infinity, bytes: 2 ** 24 });
+      for (let k = 0; k < hits?.length; k++) {
+        found.push(
+          `${hits.at(k).target}: ${hits.at(k).indices}`,
+        );
+      }
+    }
+    assert.deepEqual(found.sort(), expected, strategy.method);
+  }
+}
+
+Deno.test("on the CPU, each way of filling the tables agrees with brute force", async () => {
+  await holds(
+    fc.tuple(listQueries(10), fc.constantFrom(2 ** 24, 2 ** 11)),
+    300,
+    ([query, bytes]) =>
+      eachStrategyAgrees(query, bytes, "cpu", (batch, want) => batch.onCpu(new Cpu(), want)),
+  );
+});
+
+gpuTest("on the GPU, each way of filling the tables agrees with brute force", async (gpu) => {
+  await holds(
+    listQueries(7),
+    30,
+    (query) =>
+      eachStrategyAgrees(query, 2 ** 13, "software", (batch, want) => batch.onGpu(gpu, want)),
+  );
+}, [{}]);
+
+gpuTest("the list workloads give their known matches, within a memory limit", async (gpu) => {
+  const memoryLimit = 2 ** 24;
+  for (const name of ["any-40", "four-of-1000"]) {
+    const query = list(name);
+    const [onCpu, onGpu] = [
+      await findSums(query, { device: "cpu" }),
+      await findSums(query, { gpu, memoryLimit }),
+    ];
+    assert.equal(
+      new Set([...onCpu].map(({ indices }) => String(indices))).size,
+      LISTS[name].matches,
+    );
+    assert.ok([...onCpu].every(({ sum }) => sum === String(query.target)));
+    assert.deepEqual([...onGpu], [...onCpu]);
+    assert.ok(onGpu.stats.peakBytes <= memoryLimit);
+  }
+}, [{}]);
+
+gpuTest("counts past 2^53 are exact, and joins and tallies agree on them", async (gpu) => {
+  for (const where of [{ gpu }, { device: "cpu" }]) {
+    const half = { values: Array(70).fill(3), target: 105 };
+    assert.equal(await countSums(half, where), 112186277816662845432n);
+    assert.equal(await countSums({ values: Array(90).fill(0), target: 0 }, where), 2n ** 90n - 1n);
+    const query = {
+      values: upTo(30).map((k) => k * 7 % 31 - 9),
+      target: { min: 20, max: 99 },
+      minSize: 3,
+      maxSize: 12,
+    };
+    assert.equal(
+      await countSums(query, { ...where, algorithm: "join" }),
+      await countSums(query, { ...where, algorithm: "tally" }),
+    );
+  }
+}, [{}]);
+
+Deno.test("bounds prune first, and a limit makes long lists searchable", async () => {
+  const forced = { values: upTo(40), target: 819 };
+  assert.deepEqual([...await findSums(forced)].map(({ indices }) => indices), [upTo(39)]);
+  assert.ok((await explainSums(forced)).work < 1e6);
+  const amounts = Array.from(words(9, 500), (x) => x % 1e6 + 1);
+  const queries = [
+    { values: upTo(44), target: 495 },
+    { values: upTo(169), target: 1105, minSize: 13, maxSize: 13 },
+    { values: amounts, target: 90000001 },
+    { values: amounts, target: 2000001 },
+    { values: amounts, target: 60000001, minSize: 100, maxSize: 100 },
+  ];
+  for (const query of queries) {
+    const found = await findSums(query, { limit: 10, device: "cpu" });
+    assert.deepEqual([
+      new Set([...found].map(({ indices }) => String(indices))).size,
+      found.complete,
+    ], [10, false]);
+    for (const { indices } of found) {
+      assert.equal(indices.reduce((sum, k) => sum + query.values[k], 0), query.target);
+      assert.equal(new Set(indices).size, query.minSize ?? indices.length);
+    }
+    assert.deepEqual([...await findSums(query, { limit: 10, device: "cpu" })], [...found]);
+  }
+});
+
+Deno.test("a hopeless query is refused with what would help, and can be forced", async () => {
+  const values = Array.from(words(8, 200), (x) => BigInt(x) << 20n | 1n);
+  const query = { values, target: values.slice(0, 100).reduce((a, b) => a + b) };
+  const advice = /maxSize \(--max-size\).*limit \(--limit\).*force \(--force\)/;
+  await assert.rejects(
+    findSums(query),
+    (error) => error instanceof LimitError && advice.test(error.message),
+  );
+  assert.match((await explainSums(query)).refusal, advice);
+  assert.equal((await explainSums({ ...query, maxSize: 4 })).refusal, undefined);
+  const stop = new AbortController();
+  await assert.rejects(
+    countSums(query, {
+      force: true,
+      device: "cpu",
+      signal: stop.signal,
+      onProgress: () => stop.abort(),
+    }),
+    { name: "AbortError" },
+  );
+});
+
+Deno.test("findSums refuses a result too large to hold, and streamSums gives it in batches", async () => {
+  const query = { values: upTo(44), target: 495 };
+  await assert.rejects(findSums(query, { device: "cpu" }), /too many to hold.*streamSums/);
+  const stream = streamSums(query, { device: "cpu" });
+  for await (const batch of stream) {
+    assert.equal(batch.at(0).sum, "495");
+    break;
+  }
+  assert.equal(stream.complete, false);
+});
