@@ -1,7 +1,12 @@
 import { OutOfMemoryError, SumsiftError } from "../runtime/errors.ts";
 import { TASKS, type Tasks } from "./tasks.ts";
+import type { TaskMessage } from "./worker.ts";
 
-const WORKER = new URL("./worker.ts", import.meta.url);
+// `deno pack` compiles worker.ts because of the import above, but does not rewrite this path.
+const WORKER = new URL(
+  `./worker.${import.meta.url.endsWith(".js") ? "js" : "ts"}`,
+  import.meta.url,
+);
 
 /** Whether a worker may load its source. One that may not would print an error. */
 export function mayStartWorkers(): boolean {
@@ -9,9 +14,7 @@ export function mayStartWorkers(): boolean {
     Deno.permissions.querySync({ name: "read", path: WORKER }).state === "granted";
 }
 
-interface Job {
-  name: keyof Tasks;
-  input: unknown;
+interface Job extends TaskMessage {
   resolve(result: unknown): void;
   reject(error: unknown): void;
 }

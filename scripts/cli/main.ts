@@ -1,9 +1,9 @@
-import manifest from "../../deno.json" with { type: "json" };
 import { ClosedPipeError, openOutput } from "../../io/write/output.ts";
 import { describeFault } from "./faults.ts";
 import { helpText } from "./help.ts";
 import { type Invocation, parseInvocation } from "./invocation.ts";
 import { Status } from "./status.ts";
+import { VERSION } from "./version.ts";
 
 /** Exits at once rather than unwinding, which could wait on a full pipe or a silent stdin. */
 function exitOn(signal: Deno.Signal, code: number, message: string, status: Status): void {
@@ -20,7 +20,7 @@ async function print(text: string): Promise<void> {
 
 /** Each command is loaded when it is asked for, so that none pays for the others' start-up. */
 async function run({ command, files, flags }: Invocation, status: Status): Promise<void> {
-  if (flags.version) return await print(`sumsift ${manifest.version}\n`);
+  if (flags.version) return await print(`sumsift ${VERSION}\n`);
   if (flags.help) return await print(helpText(command));
   if (command === "search") return await (await import("./search.ts")).search(files, flags, status);
   if (command === "merge") return await (await import("./merge.ts")).merge(files, flags, status);

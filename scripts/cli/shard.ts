@@ -1,4 +1,3 @@
-import manifest from "../../deno.json" with { type: "json" };
 import type { ShardHeader } from "../../io/shard/format.ts";
 import { mismatch } from "../../io/shard/merge.ts";
 import { hashQuery } from "../../io/shard/query_hash.ts";
@@ -12,6 +11,7 @@ import type { Flags } from "./flags.ts";
 import type { Job } from "./load_query.ts";
 import { countOf, fieldsOf, listOf } from "./results.ts";
 import type { Status } from "./status.ts";
+import { VERSION } from "./version.ts";
 
 /** Whether `path` already holds this very shard, intact. Says why not, if it holds another. */
 async function isFinished(path: string, header: ShardHeader, status: Status): Promise<boolean> {
@@ -41,7 +41,7 @@ export async function searchShard(
   const name = `Shard ${shard.index}/${shard.count}`;
   const fields = fieldsOf(job, options, { lines: true });
   const header: ShardHeader = {
-    release: manifest.version,
+    release: VERSION,
     query: await hashQuery(job.query),
     shard,
     holds: flags.count ? "count" : "matches",
