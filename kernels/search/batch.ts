@@ -71,6 +71,8 @@ export interface Plan {
   bytes: number;
   /** How many times a GPU would have to start afresh, at a few round trips each. */
   starts: number;
+  /** Whether a row's matches come out of order, but are cheap enough to find and sort them all. */
+  sortable?: boolean;
   /** What it does, for `explainSums`. */
   method: string;
   batches(capacity: Capacity): Iterable<Batch>;

@@ -9,8 +9,7 @@ import type { SearchOptions } from "./types.ts";
 
 /** The longest that the loop keeps timers and signals waiting, in milliseconds. */
 const TURN_MS = 20;
-/** With a limit, a row of this little work and this few matches still gives its first ones. */
-const SORTED_WORK = 2e8;
+/** With a limit, a sortable row of no more matches than this still gives its first ones. */
 const SORTED_MATCHES = 2 ** 16;
 /** Shards plan for this much memory, whatever they have, so that they all plan alike. */
 const SHARD_BYTES = 2 ** 27;
@@ -105,8 +104,7 @@ export class Loop implements Disposable {
     const plan = planOf(problem, goal, engine.toldGpu);
     assertFeasible(plan, goal);
     await engine.prepare(plan);
-    const cheap = plan.algorithm === "join" && plan.work < SORTED_WORK;
-    const enough = Math.max(limit, cheap ? SORTED_MATCHES : 0);
+    const enough = Math.max(limit, plan.sortable ? SORTED_MATCHES : 0);
     const { capacity } = engine;
     const want = {
       list,

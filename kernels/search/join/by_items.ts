@@ -1,22 +1,20 @@
-// Any sizes. The items are dealt into four tables; those that do not fit are chosen outside them.
+// Any sizes: the items are dealt into four tables.
 import type { Goal } from "../batch.ts";
 import { extentOf, type Items } from "../items.ts";
-import { logChoose } from "../listed/enumerate.ts";
 import { hullOf } from "../targets.ts";
 import { wholeOf } from "./box.ts";
 import { bitsOf, ENTRY_WORK, expectedMatches, PAIR_WORK, type Strategy } from "./estimate.ts";
-import { outerChoices } from "./outer.ts";
-import { type Part, partOf, type Tables, tablesOf } from "./part.ts";
+import { partOf, type Tables, tablesOf } from "./part.ts";
 import { type Entries, entriesOf } from "./quarter.ts";
 
 /** The most entries in a table when all items are in the tables, and its bits when some are not. */
 const MAX_ENTRIES = 2 ** 21;
-const TABLE_BITS = 16;
+export const TABLE_BITS = 16;
 /** A range of more sizes than this is filtered, unless that would drop most of what is joined. */
 const FOLDED_SIZES = 4;
 
 /** Deals items to the lightest table while it stays within `bits`. Ranges weigh on the third. */
-function deal({ uses, ranges }: Items, order: number[], bits: number): number[][] {
+export function deal({ uses, ranges }: Items, order: number[], bits: number): number[][] {
   const hands: number[][] = [[], [], [], []];
   const loads = [0, 0, Math.log2(ranges.length), 0];
   for (const item of order) {
@@ -29,7 +27,7 @@ function deal({ uses, ranges }: Items, order: number[], bits: number): number[][
   return hands.map((hand) => hand.sort((a, b) => a - b));
 }
 
-function shouldFold(items: Items, goal: Goal): boolean {
+export function shouldFold(items: Items, goal: Goal): boolean {
   const { sized, minSize, maxSize, uses, ranges } = items;
   const sizes = maxSize - minSize + 1;
   if (!sized || sizes * ranges.length > 2 ** 20) return false;
@@ -40,7 +38,7 @@ function shouldFold(items: Items, goal: Goal): boolean {
 }
 
 /** The tables of four hands: null if they can hold no match, undefined if one is over `budget`. */
-function build(
+export function build(
   items: Items,
   hands: number[][],
   budget: number,
@@ -82,52 +80,5 @@ export function byAllItems(items: Items, goal: Goal, work: number): Strategy | u
     starts: 1,
     method: `meets in the middle of ${values.length} items`,
     parts: () => [[part, 1]],
-  };
-}
-
-/** The order in which any first few items are spread evenly over the values. */
-function spread(count: number): number[] {
-  return Array.from({ length: count }, (_, k) => k).sort((a, b) =>
-    a * Math.SQRT2 % 1 - b * Math.SQRT2 % 1
-  );
-}
-
-/** A join for each choice of the items that do not fit tables of `tableBits`. It always exists. */
-export function bySomeItems(items: Items, goal: Goal, tableBits: number = TABLE_BITS): Strategy {
-  const { values, uses, ranges, sized, maxSize } = items;
-  const total = bitsOf(uses);
-  // Where matches abound, tables that hold a few more than `limit` of them are enough.
-  const abound = goal.limit < Infinity && expectedMatches(items) > 4 * (goal.limit + 1);
-  const largest = Math.max(-Number(values[0] ?? 0n), Number(values.at(-1) ?? 0n), 1);
-  const needed = Math.log2(8 * largest / Number(ranges[0].high - ranges[0].low + 1n) + 1) +
-    Math.log2(goal.limit + 1) + (sized ? 6 : 3);
-  const hands = deal(
-    items,
-    spread(values.length),
-    abound ? Math.min(Math.max(Math.ceil(needed / 4), 6), tableBits) : tableBits,
-  );
-  const inner = hands.flat();
-  const others = values.length - inner.length;
-  const bits = bitsOf(inner.map((k) => uses[k]));
-  const held = sized && 2 * maxSize < inner.length
-    ? logChoose(inner.length, maxSize) / Math.LN2 + 3
-    : bits;
-  const choices = 2 **
-    Math.min(total - bits, maxSize * Math.log2(others + 1));
-  const joins = abound ? Math.min(choices, 2 ** Math.max(0, needed - held)) : choices;
-  const pairs = 2 * 2 ** ((bits + Math.log2(ranges.length)) / 2);
-  return {
-    work: ENTRY_WORK * 4 * 2 ** (bits / 4) + joins * (PAIR_WORK * pairs + 1e4),
-    pairs,
-    starts: joins,
-    method: `meets in the middle of ${inner.length} items` +
-      (others > 0 ? `, for each choice of the other ${others}` : ""),
-    *parts(): Generator<[Part | undefined, number]> {
-      const tables = build(items, hands, Infinity, shouldFold(items, goal));
-      if (!tables) return;
-      for (const fixed of outerChoices(items, inner)) {
-        yield [fixed && partOf(items, tables, fixed), fixed ? 1 / choices : 0];
-      }
-    },
   };
 }

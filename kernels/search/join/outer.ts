@@ -34,6 +34,45 @@ function restsOf({ values, uses }: Items, inner: number[], outer: number[]): Res
   return rests.reverse();
 }
 
+/** How a match of the first range would best be shared between the tables and the outer items. */
+export function courseOf(
+  items: Items,
+  inner: number[],
+): { innerSize: number; outerSize: number; outerSum: number } {
+  const { values, uses, ranges: [{ low, high }], sized, minSize, maxSize } = items;
+  const inside = new Set(inner);
+  const outer = [...values.keys()].filter((k) => !inside.has(k));
+  /** The sum and the number of the first `most` uses of some items. */
+  const total = (members: number[], most: number = Infinity): [number, number] =>
+    members.reduce(([sum, size], k) => {
+      const times = Math.min(uses[k], most - size);
+      return [sum + Number(values[k]) * times, size + times];
+    }, [0, 0]);
+  const clamp = (x: number, min: number, max: number): number => Math.min(Math.max(x, min), max);
+  const [[innerSum, slots], [restSum, rest]] = [total(inner), total(outer)];
+  const aim = Number(low + high) / 2;
+  if (!sized) {
+    const [min, max] = [true, false].map((negative) =>
+      total(outer.filter((k) => values[k] < 0n === negative))[0]
+    );
+    return { innerSize: 0, outerSize: 0, outerSum: clamp(aim - innerSum / 2, min, max) };
+  }
+  const size = clamp(
+    Math.round(aim * (slots + rest) / (innerSum + restSum)) || slots + rest >> 1,
+    minSize,
+    maxSize,
+  );
+  // One item is left to the outer choice where it can be, since that is what steers the sum.
+  const innerSize = Math.max(Math.min(size - 1, slots >> 1), size - rest, 0);
+  const outerSize = size - innerSize;
+  const [[min], [max]] = [total(outer, outerSize), total(outer.toReversed(), outerSize)];
+  return {
+    innerSize,
+    outerSize,
+    outerSum: clamp(aim - innerSum * innerSize / (slots || 1), min, max),
+  };
+}
+
 /** Every choice of uses for the items not in `inner` that the bounds do not rule out; undefined for a dead end. */
 export function* outerChoices(items: Items, inner: number[]): Generator<Part["fixed"] | undefined> {
   const { values, uses, ranges, sized, minSize, maxSize } = items;
@@ -43,20 +82,11 @@ export function* outerChoices(items: Items, inner: number[]): Generator<Part["fi
   const rests = restsOf(items, inner, outer);
   const tables = rests.at(-1)!;
   const hull = hullOf(ranges);
-  const aim = Number(ranges[0].low + ranges[0].high) / 2;
-  const mean = Number(rests[0].min + rests[0].max) / rests[0].size;
-  const aimSize = Math.min(
-    Math.max(Math.round(aim / mean) || rests[0].size >> 1, minSize),
-    maxSize,
-  );
-  const innerSize = sized
-    ? Math.max(Math.min(aimSize, tables.size >> 1), aimSize - rests[0].size + tables.size)
-    : tables.size / 2;
-  const outerAim = aim - Number(tables.min + tables.max) * innerSize / (tables.size || 1);
+  const { outerSize, outerSum } = courseOf(items, inner);
 
   /** The uses of the item at `depth` that keep the outer items on course. */
   const best = (depth: number, sum: bigint, size: number): number => {
-    const [item, lacking] = [outer[depth], outerAim - Number(sum)];
+    const [item, lacking] = [outer[depth], outerSum - Number(sum)];
     if (!sized) {
       const [min, max] = [
         Number(rests[depth].min - tables.min),
@@ -66,7 +96,7 @@ export function* outerChoices(items: Items, inner: number[]): Generator<Part["fi
       return uses[item] * (values[item] < 0n ? 1 - share : share);
     }
     // Values descend, so the item is taken once the run that starts with it no longer overshoots.
-    const wanted = aimSize - innerSize - size;
+    const wanted = outerSize - size;
     let [run, left] = [0, wanted];
     for (let at = depth; at < outer.length && left > 0; left -= uses[outer[at++]]) {
       run += Number(values[outer[at]]) * Math.min(left, uses[outer[at]]);

@@ -4,12 +4,15 @@ import { type Batch, type Capacity, type Goal, knownBatch, type RowPlan } from "
 import type { Items } from "../items.ts";
 import { batchesOfBox, PAIR_BYTES } from "./batch.ts";
 import { shareOfBox, wholeOf } from "./box.ts";
-import { byAllItems, bySomeItems } from "./by_items.ts";
+import { byAllItems } from "./by_items.ts";
 import { bySize } from "./by_size.ts";
+import { bySomeItems } from "./by_some_items.ts";
 import type { Strategy } from "./estimate.ts";
 
 /** After this many joins with nothing to run, the loop gets a turn, so that it can be cancelled. */
 const IDLE_PARTS = 256;
+/** A row of less work is searched whole even under a limit, so that its first matches are known. */
+const SORTED_WORK = 2e8;
 
 /** The batches of a strategy. */
 export function* batchesOf(
@@ -26,14 +29,25 @@ export function* batchesOf(
   }
 }
 
-/** The cheapest join. It spends little on planning if a `rival` plan takes little work. */
-export function planJoin(items: Items, goal: Goal, rival: number): RowPlan {
+/** The cheapest strategy. It spends little on planning if a `rival` plan takes little work. */
+function cheapest(items: Items, goal: Goal, rival: number): Strategy {
   const cheaper = (a: Strategy, b?: Strategy): Strategy => b && b.work <= a.work ? b : a;
   const estimated = cheaper(bySomeItems(items, goal), bySize(items, goal));
-  const best = cheaper(estimated, byAllItems(items, goal, Math.min(estimated.work, rival)));
+  return cheaper(estimated, byAllItems(items, goal, Math.min(estimated.work, rival)));
+}
+
+export function planJoin(items: Items, goal: Goal, rival: number): RowPlan {
+  const whole = cheapest(
+    items,
+    { ...goal, limit: Infinity },
+    goal.limit < Infinity ? Math.min(rival, SORTED_WORK) : rival,
+  );
+  const sortable = whole.work < SORTED_WORK;
+  const best = sortable || goal.limit === Infinity ? whole : cheapest(items, goal, rival);
   return {
     ...best,
     algorithm: "join",
+    sortable,
     bytes: best.pairs * (PAIR_BYTES.left + PAIR_BYTES.right) / 2,
     batches: (capacity, weight) => batchesOf(best, capacity, weight),
   };

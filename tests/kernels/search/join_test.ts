@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Cpu } from "../../../kernels/search/cpu.ts";
 import { itemsOf } from "../../../kernels/search/items.ts";
-import { byAllItems, bySomeItems } from "../../../kernels/search/join/by_items.ts";
+import { bySomeItems } from "../../../kernels/search/join/by_some_items.ts";
+import { byAllItems } from "../../../kernels/search/join/by_items.ts";
 import { bySize } from "../../../kernels/search/join/by_size.ts";
 import { batchesOf } from "../../../kernels/search/join/plan.ts";
 import { problemsOf } from "../../../kernels/search/problem.ts";
@@ -103,6 +104,7 @@ Deno.test("bounds prune first, and a limit makes long lists searchable", async (
     { values: upTo(169), target: 1105, minSize: 13, maxSize: 13 },
     { values: amounts, target: 90000001 },
     { values: amounts, target: 2000001 },
+    { values: amounts, target: 3000001, minSize: 10, maxSize: 10 },
     { values: amounts, target: 60000001, minSize: 100, maxSize: 100 },
   ];
   for (const query of queries) {
