@@ -1,0 +1,37 @@
+import { cpSync } from "node:fs";
+import { basename, join, relative } from "node:path";
+import { fileURLToPath } from "node:url";
+import manifest from "../../deno.json" with { type: "json" };
+import { run } from "./process.ts";
+
+export const ROOT = fileURLToPath(new URL("../../", import.meta.url));
+
+const LEFT_OUT = new Set([".git", "node_modules", ...manifest.exclude]);
+
+/** The path from the root of the checkout to a file URL. */
+export function pathOf(url: string): string {
+  return relative(ROOT, fileURLToPath(url));
+}
+
+/** Every file under a folder of the checkout, as a path from the root. */
+export function filesIn(folder: string): string[] {
+  return [...Deno.readDirSync(join(ROOT, folder))].flatMap(({ name, isDirectory }) =>
+    isDirectory ? filesIn(join(folder, name)) : [join(folder, name)]
+  ).sort();
+}
+
+export function textOf(path: string): string {
+  return Deno.readTextFileSync(join(ROOT, path));
+}
+
+/** Copies the working tree, with changes that are not committed, but without history or caches. */
+export function copyCheckout(to: string): void {
+  cpSync(ROOT, to, { recursive: true, filter: (path) => !LEFT_OUT.has(basename(path)) });
+}
+
+/** The files that `deno publish` would upload. Checking their types is left to .ci/run. */
+export async function publishedFiles(): Promise<string[]> {
+  const args = ["publish", "--dry-run", "--allow-dirty", "--no-check", "--allow-slow-types"];
+  const { stdout, stderr } = await run(Deno.execPath(), args, { cwd: ROOT });
+  return Array.from((stdout + stderr).matchAll(/^ +(file:\S+) \(/gm), ([, url]) => pathOf(url));
+}

@@ -1,0 +1,72 @@
+import assert from "node:assert/strict";
+import { filesIn, ROOT, textOf } from "./checkout.ts";
+import { importGraph } from "./graph.ts";
+import { deno } from "./process.ts";
+
+/** A file may import from its own layer and from those before it. */
+const LAYERS = [
+  ["kernels/runtime/"],
+  ["kernels/primitives/"],
+  ["kernels/search/"],
+  ["mod.ts"],
+  ["io/"],
+  ["scripts/", "notebooks/"],
+];
+
+const SOURCES = ["mod.ts", ...["kernels", "io", "scripts", "notebooks"].flatMap(filesIn)]
+  .filter((path) => path.endsWith(".ts"));
+
+function layerOf(path: string): number {
+  const layer = LAYERS.findIndex((prefixes) => prefixes.some((prefix) => path.startsWith(prefix)));
+  assert.notEqual(layer, -1, `${path} is in no layer`);
+  return layer;
+}
+
+function isLibrary(target: string): boolean {
+  return /^\w+:/.test(target);
+}
+
+function mentioning(pattern: RegExp): string[] {
+  return SOURCES.filter((path) => pattern.test(textOf(path)));
+}
+
+Deno.test("imports point one way", async () => {
+  const graph = await importGraph(SOURCES);
+  const backwards = SOURCES.flatMap((path) =>
+    graph.get(path)!
+      .filter(({ target }) => !isLibrary(target))
+      .filter(({ target }) => layerOf(target) > layerOf(path))
+      .map(({ target }) => `${path} imports ${target}`)
+  );
+  assert.deepEqual(backwards, []);
+});
+
+Deno.test("only the runtime touches WebGPU", () => {
+  const outside = mentioning(/\bGPU[A-Z][a-z]|\bnavigator\s*\??\.gpu\b/)
+    .filter((path) => !path.startsWith("kernels/runtime/"));
+  // The driver's set-up asks a child process whether there is an adapter.
+  assert.deepEqual(outside, ["scripts/driver.ts"]);
+});
+
+Deno.test("one file tokenizes arguments", () => {
+  assert.deepEqual(mentioning(/\bparseArgs\b/), ["scripts/cli/args.ts"]);
+});
+
+Deno.test("mod.ts reaches no package but zod", async () => {
+  const imports = [...(await importGraph(["mod.ts"])).values()].flat();
+  const libraries = imports.filter(({ target }) => isLibrary(target) && !target.startsWith("node:"))
+    .map(({ written }) => written);
+  assert.deepEqual([...new Set(libraries)], ["zod"]);
+});
+
+Deno.test("importing mod.ts leaves WebGPU alone until a device is asked for", async () => {
+  const program = `
+    let looks = 0;
+    Object.defineProperty(navigator, "gpu", { get: () => void looks++ });
+    const { openGpu } = await import("./mod.ts");
+    const onImport = looks;
+    await openGpu().catch(() => {});
+    console.log(JSON.stringify({ onImport, onOpen: looks > onImport }));`;
+  const seen = JSON.parse(await deno(["eval", program], { cwd: ROOT }));
+  assert.deepEqual(seen, { onImport: 0, onOpen: true });
+});
