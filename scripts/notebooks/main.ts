@@ -9,7 +9,9 @@ async function saveImages({ cells }: Notebook): Promise<void> {
   for (const cell of cells) {
     const name = cell.metadata.tags?.map((tag) => /^image:(\w+)$/.exec(tag)?.[1]).find(Boolean);
     const svg = resultOf(cell, "image/svg+xml");
-    if (name && svg) await Deno.writeTextFile(join(ROOT, "docs", "images", `${name}.svg`), svg);
+    if (!name || !svg) continue;
+    const path = join(ROOT, "docs", "images", `${name}.svg`);
+    await Deno.writeTextFile(path, `<!-- deno-fmt-ignore-file -->\n${svg}\n`);
   }
 }
 

@@ -1,6 +1,6 @@
-import { type Gpu, openGpu } from "../../mod.ts";
-import { COMBINATIONS, ROWS } from "../../scripts/bench/workloads.ts";
-import { isSmall } from "./story.ts";
+import { type Gpu, openGpu } from "../../../mod.ts";
+import { COMBINATIONS, ROWS } from "../../../scripts/bench/workloads.ts";
+import { isSmall } from "./common.ts";
 
 const [KiB, MiB, GiB] = [2 ** 10, 2 ** 20, 2 ** 30];
 

@@ -1,7 +1,7 @@
-import type { Gpu } from "../../mod.ts";
-import { axis, type Chart, chart, COLOURS } from "./chart.ts";
+import type { Gpu } from "../../../mod.ts";
+import { axis, type Chart, chart, COLOURS } from "../chart.ts";
 import { DENSITIES, largest, type Trial } from "./comparison.ts";
-import { blocksAxis, bytesAxis } from "./memory_charts.ts";
+import { blocksAxis, bytesAxis } from "../memory_charts.ts";
 import { STRATEGIES } from "./strategies.ts";
 
 const NAMES = Object.keys(STRATEGIES);
@@ -27,7 +27,8 @@ function panels(trials: Trial[], values: Trial[], y: object, layer: object[]): o
   return {
     data: { values: values.map((v) => ({ ...v, panel: headings[DENSITIES.indexOf(v.density)] })) },
     facet: { column: { field: "panel", sort: headings, title: null } },
-    spec: { width: 230, height: 260, encoding: { x, y, color }, layer },
+    spacing: 40,
+    spec: { width: 220, height: 260, encoding: { x, y, color }, layer },
   };
 }
 
@@ -60,7 +61,7 @@ export function plotThroughput(
     .map((trial) => ({ ...trial, rate: trial.candidates / trial[clock] / 1e6 }));
   const y = axis("rate", "Billion candidates a second", {
     scale: { type: "log" },
-    axis: { format: "~g", tickCount: 5 },
+    axis: { format: ",~r", tickCount: 5 },
   });
   return chart(
     `Throughput by ${clock === "deviceMs" ? "device time" : "wall time"}`,

@@ -1,6 +1,6 @@
 // Sets the ledger beside what NVIDIA's driver reports.
-import type { Gpu } from "../../mod.ts";
-import { withTable } from "./table.ts";
+import type { Gpu } from "../../../mod.ts";
+import { withTable } from "../table.ts";
 
 const MiB = 2 ** 20;
 

@@ -1,8 +1,8 @@
 // Three usual ways to collect output of unknown size, for comparison with Sumsift's own. Each runs
 // all its blocks in one launch, a thread to a candidate, and stores a match as its 4-byte number:
 // row * combinations + combination.
-import { defineKernel, type DeviceArray, findSums, type Gpu } from "../../mod.ts";
-import { type FoundingQuery, WIDTH } from "../../scripts/bench/workloads.ts";
+import { defineKernel, type DeviceArray, findSums, type Gpu } from "../../../mod.ts";
+import { type FoundingQuery, WIDTH } from "../../../scripts/bench/workloads.ts";
 
 /** The matches that a block is first given room for, where a strategy has to guess. */
 const GUESS = 16;

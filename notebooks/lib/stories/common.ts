@@ -1,11 +1,11 @@
 // What the project's own notebooks share beyond mod.ts.
-import type { Gpu } from "../../mod.ts";
-import { withDisplay } from "../../kernels/runtime/display.ts";
-import { axis, type Chart, chart } from "./chart.ts";
+import type { Gpu } from "../../../mod.ts";
+import { withDisplay } from "../../../kernels/runtime/display.ts";
+import { axis, type Chart, chart } from "../chart.ts";
 
-export { formatBytes as bytes } from "../../kernels/runtime/bytes.ts";
-export { formatCount as count } from "../../kernels/runtime/display.ts";
-export { table } from "./table.ts";
+export { formatBytes as bytes } from "../../../kernels/runtime/bytes.ts";
+export { formatCount as count } from "../../../kernels/runtime/display.ts";
+export { table } from "../table.ts";
 
 /** Whether to scale sizes down: on a software adapter, or where SUMSIFT_SMALL is set. */
 export function isSmall(gpu: Gpu): boolean {

@@ -1,14 +1,14 @@
 // Runs every strategy at every density and block count, and checks that they agree.
 import assert from "node:assert/strict";
-import { type Gpu, Ragged } from "../../mod.ts";
-import { formatBytes } from "../../kernels/runtime/bytes.ts";
-import { formatCount } from "../../kernels/runtime/display.ts";
-import { keepBusy } from "../../scripts/bench/measure.ts";
-import { type Density, founding, type FoundingQuery } from "../../scripts/bench/workloads.ts";
-import { profileMemory, type ProfileRow } from "./profile.ts";
-import { showProgress } from "./progress.ts";
+import { type Gpu, Ragged } from "../../../mod.ts";
+import { formatBytes } from "../../../kernels/runtime/bytes.ts";
+import { formatCount } from "../../../kernels/runtime/display.ts";
+import { keepBusy } from "../../../scripts/bench/measure.ts";
+import { type Density, founding, type FoundingQuery } from "../../../scripts/bench/workloads.ts";
+import { profileMemory, type ProfileRow } from "../profile.ts";
+import { showProgress } from "../progress.ts";
 import { STRATEGIES } from "./strategies.ts";
-import { table } from "./table.ts";
+import { table } from "../table.ts";
 
 export const DENSITIES: Density[] = ["sparse", "medium", "dense"];
 
@@ -53,10 +53,10 @@ export async function compareStrategies(
     const whole = founding(density, Math.max(...blockCounts), combinations);
     const queries = new Map(blockCounts.map((blocks) => [blocks, firstRows(whole, blocks)]));
     await assertSameMatches(gpu, queries.get(blockCounts[0])!);
+    await keepBusy(gpu);
     const found = new Map<number, number>();
     for (const [strategy, collect] of Object.entries(STRATEGIES)) {
       const asked = new Map<number, number>();
-      await keepBusy(gpu);
       const rows = await profileMemory(gpu, blockCounts, async (blocks) => {
         const { count } = await collect(gpu, queries.get(blocks)!, (n) => asked.set(blocks, n));
         assert.equal(
