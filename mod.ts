@@ -15,7 +15,7 @@ export type {
   Fields,
   FieldsOf,
 } from "./kernels/runtime/declaration.ts";
-export type { Element, ElementOf, HostArray, Scalar } from "./kernels/runtime/element.ts";
+export type { HostArray, ItemType, ItemTypeOf, Scalar } from "./kernels/runtime/element.ts";
 export {
   DeviceLostError,
   DisposedError,

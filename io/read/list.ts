@@ -81,6 +81,12 @@ export async function readList(whole: Body): Promise<Table> {
       lines.pop();
       labels.pop();
     } else totals.push(last);
+  } else if (values.units.length > 2 && endsWithSum(values, false)) {
+    input.note(
+      `kept ${unit} ${
+        lines.at(-1)
+      }, which equals the sum of the amounts above it. Delete it if it is a total.`,
+    );
   }
   if (totals.length > 0) {
     const kept = new LineTally();

@@ -1,5 +1,5 @@
 import { type DeviceArray, Storage } from "../runtime/array.ts";
-import { type Element, ELEMENTS } from "../runtime/element.ts";
+import { ELEMENTS, type ItemType } from "../runtime/element.ts";
 import { launchThreads } from "../runtime/launch.ts";
 import { eachThread } from "../runtime/shader.ts";
 import code from "./bounds.wgsl" with { type: "text" };
@@ -7,7 +7,7 @@ import { keyCode } from "./sort.ts";
 import wideCode from "./wide.wgsl" with { type: "text" };
 
 /** WGSL for `bound_of` in the array `sorted`, whose items are of `type` and bound as `Key`. */
-export function boundsCode(type: Element): string[] {
+export function boundsCode(type: ItemType): string[] {
   return [keyCode(type), wideCode, code];
 }
 
@@ -43,7 +43,7 @@ function bounds(keys: unknown, sought: unknown, upper: boolean): DeviceArray<"u3
  * assert.deepEqual(await (await upperBound(sorted, needles)).read(), new Uint32Array([3, 4]));
  * ```
  */
-export function lowerBound<K extends Element>(
+export function lowerBound<K extends ItemType>(
   sorted: DeviceArray<K>,
   needles: DeviceArray<NoInfer<K>>,
 ): Promise<DeviceArray<"u32">> {
@@ -51,7 +51,7 @@ export function lowerBound<K extends Element>(
 }
 
 /** As {@link lowerBound}, but the keys equal to the needle count too. */
-export function upperBound<K extends Element>(
+export function upperBound<K extends ItemType>(
   sorted: DeviceArray<K>,
   needles: DeviceArray<NoInfer<K>>,
 ): Promise<DeviceArray<"u32">> {

@@ -4,10 +4,10 @@ import { check } from "../runtime/check.ts";
 import type { ArgumentsOf, FieldsOf } from "../runtime/declaration.ts";
 import { Device } from "../runtime/device.ts";
 import {
-  type Element,
-  type ElementOf,
   elementOf,
   type HostArray,
+  type ItemType,
+  type ItemTypeOf,
   type Scalar,
 } from "../runtime/element.ts";
 import { InputError, LimitError } from "../runtime/errors.ts";
@@ -22,7 +22,7 @@ import { type Operation, operationSchema, reduce, type Reduced } from "./reduce.
 import { outcomeOf, queueScan, type ScanOptions, scanOptionsSchema } from "./scan.ts";
 
 /** A result that arrives on the host piece by piece. Iterate it, or read it whole. */
-export interface Pieces<T extends Element> extends AsyncIterable<HostArray<T>> {
+export interface Pieces<T extends ItemType> extends AsyncIterable<HostArray<T>> {
   /** All the pieces as one array. */
   read(): Promise<HostArray<T>>;
 }
@@ -73,9 +73,9 @@ class Blocks {
 }
 
 /** `type` is that of the result if there is no piece to tell. */
-function piecesOf<T extends Element>(
+function piecesOf<T extends ItemType>(
   start: () => AsyncIterable<HostArray>,
-  type: Element = "u32",
+  type: ItemType = "u32",
 ): Pieces<T> {
   return {
     [Symbol.asyncIterator]: () => start()[Symbol.asyncIterator]() as AsyncIterator<HostArray<T>>,
@@ -127,7 +127,7 @@ class ChunkedSource {
     return eachChunk(this.device, this.source, work, this.signal);
   }
 
-  compact(predicate: string, options: CompactOptions = {}): Promise<number> | Pieces<Element> {
+  compact(predicate: string, options: CompactOptions = {}): Promise<number> | Pieces<ItemType> {
     const { output } = check(compactOptionsSchema, options, "compact options");
     check(z.string(), predicate, "predicate");
     const keep = (chunk: Chunk): Promise<unknown> => {
@@ -221,7 +221,7 @@ export function inChunks<A extends HostArray<Scalar>>(
   gpu: Gpu,
   source: A | AsyncIterable<A> | Iterable<A>,
   options: { signal?: AbortSignal } = {},
-): Chunked<ElementOf<A> & Scalar> {
+): Chunked<ItemTypeOf<A> & Scalar> {
   const { signal } = check(optionsSchema, options, "chunk options");
   if (
     !(Symbol.iterator in Object(source) || Symbol.asyncIterator in Object(source)) ||
@@ -232,6 +232,6 @@ export function inChunks<A extends HostArray<Scalar>>(
     );
   }
   return new ChunkedSource(Device.of(gpu), source, signal) as unknown as Chunked<
-    ElementOf<A> & Scalar
+    ItemTypeOf<A> & Scalar
   >;
 }

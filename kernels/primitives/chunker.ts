@@ -3,10 +3,10 @@
 import type { Storage } from "../runtime/array.ts";
 import type { Device } from "../runtime/device.ts";
 import {
-  type Element,
   elementOf,
   type HostArray,
   hostArray,
+  type ItemType,
   type Scalar,
   SCALARS,
 } from "../runtime/element.ts";
@@ -37,7 +37,7 @@ interface Cut {
 }
 
 /** Joins typed arrays of one type. */
-export function concat<T extends Element>(type: T, arrays: HostArray<T>[]): HostArray<T> {
+export function concat<T extends ItemType>(type: T, arrays: HostArray<T>[]): HostArray<T> {
   const whole = hostArray(type, arrays.reduce((sum, { length }) => sum + length, 0));
   arrays.reduce((at, array) => (whole.set(array as never, at), at + array.length), 0);
   return whole;

@@ -1,7 +1,7 @@
-import type { Element } from "../runtime/element.ts";
+import type { ItemType } from "../runtime/element.ts";
 import code from "./order.wgsl" with { type: "text" };
 
 /** WGSL that orders words of `type`; for a 64-bit type, its high words. */
-export function orderCode(type: Element): string {
+export function orderCode(type: ItemType): string {
   return `const KIND = ${{ u: "UNSIGNED", i: "SIGNED", f: "FLOAT" }[type[0]]};\n${code}`;
 }

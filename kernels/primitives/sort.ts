@@ -1,7 +1,7 @@
 import { type DeviceArray, Storage } from "../runtime/array.ts";
 import { formatBytes } from "../runtime/bytes.ts";
 import type { Columns, Fields } from "../runtime/declaration.ts";
-import { bytesOf, type Element, ELEMENTS, type Scalar, wgslType } from "../runtime/element.ts";
+import { bytesOf, ELEMENTS, type ItemType, type Scalar, wgslType } from "../runtime/element.ts";
 import { InputError, OutOfMemoryError } from "../runtime/errors.ts";
 import { launch, launchThreads } from "../runtime/launch.ts";
 import { eachThread, type Shader } from "../runtime/shader.ts";
@@ -26,7 +26,7 @@ export interface Sorted<K, V> extends Disposable {
 }
 
 /** WGSL for the keys of `type`: as words, and in unsigned order. */
-export function keyCode(type: Element): string {
+export function keyCode(type: ItemType): string {
   const wide = bytesOf(type) === 8;
   return `${orderCode(type)}
 const WIDE = ${wide};
@@ -143,9 +143,9 @@ function sortPairs(keys: Storage, values: unknown, bits: number): Sorted<Storage
  * assert.deepEqual(await pairs.values.read(), new Uint32Array([1, 0, 2]));
  * ```
  */
-export function sort<K extends Element>(keys: DeviceArray<K>): Promise<DeviceArray<K>>;
+export function sort<K extends ItemType>(keys: DeviceArray<K>): Promise<DeviceArray<K>>;
 /** Sorts values, or records, by their keys. Those with equal keys keep their order. */
-export function sort<K extends Element, V extends DeviceArray<Scalar> | Columns<Fields>>(
+export function sort<K extends ItemType, V extends DeviceArray<Scalar> | Columns<Fields>>(
   keys: DeviceArray<K>,
   values: V,
 ): Promise<Sorted<DeviceArray<K>, Compacted<V, unknown>>>;

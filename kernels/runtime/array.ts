@@ -1,14 +1,14 @@
 import { formatBytes } from "./bytes.ts";
 import type { Device } from "./device.ts";
 import { type Bundle, DISPLAY, displayTable, formatCount, SHOWN_ROWS } from "./display.ts";
-import { bytesOf, type Element, elementOf, type HostArray } from "./element.ts";
+import { bytesOf, elementOf, type HostArray, type ItemType } from "./element.ts";
 import { DisposedError, InputError } from "./errors.ts";
 import type { Allocator, Block } from "./pool.ts";
 import { readBack } from "./read_back.ts";
 import { releaseWith } from "./reclaim.ts";
 
 /** An array in device memory. It is freed on disposal, or some time after it is unreachable. */
-export interface DeviceArray<T extends Element = Element> extends Disposable {
+export interface DeviceArray<T extends ItemType = ItemType> extends Disposable {
   /** The type of its items. */
   readonly type: T;
   /** The number of its items. */
@@ -24,7 +24,7 @@ function giver(allocator: Allocator, block: Block): () => void {
 }
 
 /** A {@link DeviceArray} as the library sees it from inside. */
-export class Storage<T extends Element = Element> implements DeviceArray<T> {
+export class Storage<T extends ItemType = ItemType> implements DeviceArray<T> {
   /** The first pass that these contents depend on and that may have been cut short. */
   doubt?: { serial: number; kernel: string };
   /** How many writes to it have been queued, by the host or by kernels. */
@@ -38,7 +38,7 @@ export class Storage<T extends Element = Element> implements DeviceArray<T> {
   }
 
   /** The inside of an array that a user passed in as `what`, with one of the `types`. */
-  static of<T extends Element>(array: unknown, what: string, types: readonly T[]): Storage<T> {
+  static of<T extends ItemType>(array: unknown, what: string, types: readonly T[]): Storage<T> {
     if (!(array instanceof Storage)) {
       throw new InputError(`${what} must be a DeviceArray. Make one with gpu.upload(typedArray).`);
     }

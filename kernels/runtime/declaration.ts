@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { type DeviceArray, Storage } from "./array.ts";
 import { check } from "./check.ts";
-import { type Element, ELEMENTS, type Scalar, SCALARS, wgslType } from "./element.ts";
+import { ELEMENTS, type ItemType, type Scalar, SCALARS, wgslType } from "./element.ts";
 import { InputError } from "./errors.ts";
 import type { Arguments } from "./launch.ts";
 import { PARAMETER_WORDS } from "./link.ts";
@@ -18,7 +18,7 @@ export type FieldsOf<R extends Scalar | Fields> = R extends Scalar ? { value: R 
 export type Columns<F extends Fields> = { readonly [K in keyof F]: DeviceArray<F[K]> };
 
 /** The type of an array argument: its items, atomic items, or the records of a ragged array. */
-export type ArrayType = Element | "atomic<u32>" | "atomic<i32>" | { ragged: Scalar | Fields };
+export type ArrayType = ItemType | "atomic<u32>" | "atomic<i32>" | { ragged: Scalar | Fields };
 
 /** What every kind of kernel declares. */
 export interface Declaration {
@@ -35,7 +35,7 @@ export interface Declaration {
 }
 
 /** The argument for an array of type `T`. */
-export type ArgumentOf<T> = T extends Element ? DeviceArray<T>
+export type ArgumentOf<T> = T extends ItemType ? DeviceArray<T>
   : T extends `atomic<${infer S extends Scalar}>` ? DeviceArray<S>
   : T extends { ragged: infer R extends Scalar | Fields }
     ? { readonly offsets: DeviceArray<"u32">; readonly columns: Columns<FieldsOf<R>> }
@@ -149,7 +149,7 @@ export function declare(
   const bindings = (group: object): Record<string, string> =>
     Object.fromEntries(
       leaves.filter(([, , [key]]) => Object.hasOwn(group, key))
-        .map(([key, type]) => [key, type.startsWith("atomic") ? type : wgslType(type as Element)]),
+        .map(([key, type]) => [key, type.startsWith("atomic") ? type : wgslType(type as ItemType)]),
     );
   const shader = {
     name,
@@ -171,7 +171,7 @@ export function declare(
       const bound = check(argumentsSchema, args, `arguments of ${name}`) as Arguments;
       for (const [key, type, path] of leaves) {
         const array = path.reduce((value, step) => Object(value)[step], args);
-        const element = type.replace(/atomic<(.*)>/, "$1") as Element;
+        const element = type.replace(/atomic<(.*)>/, "$1") as ItemType;
         bound[key] = Storage.of(array, `${name}: "${path.join(".")}"`, [element]);
       }
       for (const key of ragged) {

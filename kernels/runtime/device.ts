@@ -4,7 +4,7 @@ import { Storage } from "./array.ts";
 import { formatBytes } from "./bytes.ts";
 import { check } from "./check.ts";
 import { displayTable, withDisplay } from "./display.ts";
-import { bytesOf, type Element, type ElementOf, elementOf, ELEMENTS } from "./element.ts";
+import { bytesOf, elementOf, ELEMENTS, type ItemType, type ItemTypeOf } from "./element.ts";
 import type { HostArray } from "./element.ts";
 import { DisposedError, InputError, OutOfMemoryError } from "./errors.ts";
 import type { Gpu, Memory, Traffic } from "./gpu.ts";
@@ -98,7 +98,7 @@ export class Device implements Gpu {
   }
 
   /** An array whose contents are stale: for kernels that write every item. */
-  scratch<T extends Element>(type: T, length: number): Storage<T> {
+  scratch<T extends ItemType>(type: T, length: number): Storage<T> {
     const bytes = length * bytesOf(type);
     this.link.assertSound();
     if (bytes > this.info.bindingBytes) {
@@ -113,17 +113,17 @@ export class Device implements Gpu {
     return new Storage(this, type, length, block);
   }
 
-  zeros<T extends Element>(type: T, length: number): Storage<T> {
+  zeros<T extends ItemType>(type: T, length: number): Storage<T> {
     check(shapeSchema, { type, length }, "array");
     const array = this.scratch(type, length);
     this.link.encoder.clearBuffer(array.block.buffer);
     return array;
   }
 
-  upload<A extends HostArray>(data: A): Storage<ElementOf<A>> {
+  upload<A extends HostArray>(data: A): Storage<ItemTypeOf<A>> {
     const array = this.scratch(elementOf(data), data.length);
     array.write(data);
-    return array as Storage<ElementOf<A>>;
+    return array as Storage<ItemTypeOf<A>>;
   }
 
   async time<T>(job: () => T | Promise<T>): Promise<Timing<T>> {

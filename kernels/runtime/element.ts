@@ -4,10 +4,10 @@ import { InputError } from "./errors.ts";
 export type Scalar = "u32" | "i32" | "f32";
 
 /** The types of an array's items. A kernel sees a 64-bit one as `vec2u`, low word first. */
-export type Element = Scalar | "u64" | "i64";
+export type ItemType = Scalar | "u64" | "i64";
 
 /** The typed array that holds items of type `T` on the host. */
-export type HostArray<T extends Element = Element> = {
+export type HostArray<T extends ItemType = ItemType> = {
   u32: Uint32Array;
   i32: Int32Array;
   f32: Float32Array;
@@ -16,7 +16,7 @@ export type HostArray<T extends Element = Element> = {
 }[T];
 
 /** The item type of the typed array `A`. */
-export type ElementOf<A> = A extends Uint32Array ? "u32"
+export type ItemTypeOf<A> = A extends Uint32Array ? "u32"
   : A extends Int32Array ? "i32"
   : A extends Float32Array ? "f32"
   : A extends BigUint64Array ? "u64"
@@ -32,23 +32,23 @@ const HOST_ARRAYS = {
   i64: BigInt64Array,
 };
 
-export const ELEMENTS = Object.keys(HOST_ARRAYS) as Element[];
+export const ELEMENTS = Object.keys(HOST_ARRAYS) as ItemType[];
 
-export function bytesOf(type: Element): number {
+export function bytesOf(type: ItemType): number {
   return HOST_ARRAYS[type].BYTES_PER_ELEMENT;
 }
 
-export function wgslType(type: Element): string {
+export function wgslType(type: ItemType): string {
   return bytesOf(type) === 8 ? "vec2u" : type;
 }
 
 /** A typed array of `type`: a view of a buffer, or so many zeros. */
-export function hostArray<T extends Element>(type: T, of: ArrayBuffer | number): HostArray<T> {
+export function hostArray<T extends ItemType>(type: T, of: ArrayBuffer | number): HostArray<T> {
   return new HOST_ARRAYS[type](of as ArrayBuffer) as HostArray<T>;
 }
 
 /** The item type of a typed array. Anything else is refused. */
-export function elementOf(data: unknown): Element {
+export function elementOf(data: unknown): ItemType {
   const type = ELEMENTS.find((type) => data instanceof HOST_ARRAYS[type]);
   if (type) return type;
   const kinds = Object.values(HOST_ARRAYS).map(({ name }) => name).join(", ");

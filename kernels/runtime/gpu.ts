@@ -3,7 +3,7 @@ import { type AdapterInfo, openDevice } from "./adapter.ts";
 import type { DeviceArray } from "./array.ts";
 import { check } from "./check.ts";
 import { Device } from "./device.ts";
-import type { Element, ElementOf, HostArray } from "./element.ts";
+import type { HostArray, ItemType, ItemTypeOf } from "./element.ts";
 import { Link } from "./link.ts";
 import type { Timing } from "./timing.ts";
 
@@ -40,9 +40,9 @@ export interface Gpu extends Disposable {
   /** The transfer counters, as they stand. */
   readonly traffic: Traffic;
   /** Copies a typed array to the device. */
-  upload<A extends HostArray>(data: A): DeviceArray<ElementOf<A>>;
+  upload<A extends HostArray>(data: A): DeviceArray<ItemTypeOf<A>>;
   /** Allocates an array of zeros. */
-  zeros<T extends Element>(type: T, length: number): DeviceArray<T>;
+  zeros<T extends ItemType>(type: T, length: number): DeviceArray<T>;
   /** Runs `job`, and times every kernel that this GPU runs meanwhile. */
   time<T>(job: () => T | Promise<T>): Promise<Timing<T>>;
   /** Returns the pooled buffers to the driver, and starts `memory.peak` afresh. */

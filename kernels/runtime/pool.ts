@@ -32,7 +32,7 @@ export abstract class Allocator {
     return this.limit - this.live;
   }
 
-  /** A buffer of `bytes` or a little more, but no more than `most`. Its contents are stale. */
+  /** A buffer of `bytes` or a little more, whose contents are stale. A share gives the `most` it takes. */
   abstract take(bytes: number, staging: boolean, most?: number): Block;
   abstract give(block: Block): void;
 
@@ -62,11 +62,12 @@ export class Pool extends Allocator {
     super(limit);
   }
 
-  take(bytes: number, staging: boolean, most: number = Infinity): Block {
+  take(bytes: number, staging: boolean, most?: number): Block {
     if (this.reclaims && bytes > this.room && bytes <= this.limit) reclaim();
     this.assertRoom(bytes);
     let block = this.#reuse(bytes, staging, most);
-    if (!block && this.reclaims) reclaimBeforeGrowth(bytes);
+    // A share frees all that it takes, so its growth is no sign of dropped arrays.
+    if (!block && this.reclaims && most === undefined) reclaimBeforeGrowth(bytes);
     block ??= this.#reuse(bytes, staging, most) ?? this.#create(bytes, staging);
     this.#taken.add(block);
     totals.live += block.bytes;
@@ -103,7 +104,7 @@ export class Pool extends Allocator {
     for (const watcher of this.watchers) watcher();
   }
 
-  #reuse(bytes: number, staging: boolean, most: number): Block | undefined {
+  #reuse(bytes: number, staging: boolean, most: number = Infinity): Block | undefined {
     let best: Block | undefined;
     for (const block of this.#free) {
       const ceiling = best?.bytes ?? Math.min(bytes * REUSE_SLACK, most);

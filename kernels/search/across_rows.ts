@@ -3,6 +3,7 @@ import { ExactRows } from "./exact_rows.ts";
 /**
  * Rows given sideways: row `r` of the search is element `r` of each of many equally long arrays.
  * The arrays are read piece by piece, perhaps more than once, so they need not fit in memory.
+ * `readTable` gives them to a query. Only `length` is public; the rest may change.
  */
 export class AcrossRows {
   /**

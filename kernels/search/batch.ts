@@ -30,6 +30,8 @@ export interface Hits {
 export interface Outcome {
   count: bigint;
   hits?: Hits;
+  /** The search of this row starts again, so the matches of it that are being held are void. */
+  restarts?: number;
 }
 
 /** What is wanted of a batch. */
@@ -78,10 +80,15 @@ export interface Plan {
   batches(capacity: Capacity): Iterable<Batch>;
 }
 
+/** Under a limit of up to this, or in a sortable row of no more matches, all are held and sorted. */
+export const SORTED_MATCHES = 2 ** 16;
+
 /** What the planner needs to know of a search. */
 export interface Goal {
   list: boolean;
   limit: number;
+  /** The most joined matches of a row that are wanted; more are refused. */
+  mostHeld?: number;
   /** Runs what would be refused as too slow. */
   force: boolean;
   /** The algorithm that was asked for, if one was. */
@@ -95,9 +102,9 @@ export interface RowPlan extends Omit<Plan, "batches"> {
   batches(capacity: Capacity, weight: number): Iterable<Batch>;
 }
 
-/** A batch whose count is known already. */
-export function knownBatch(count: bigint, weight: number): Batch {
-  const outcome = (): Promise<Outcome> => Promise.resolve({ count });
+/** A batch whose outcome is known already. */
+export function knownBatch(known: Outcome, weight: number = 0): Batch {
+  const outcome = (): Promise<Outcome> => Promise.resolve(known);
   return { weight, onGpu: outcome, onCpu: outcome, split: () => undefined };
 }
 

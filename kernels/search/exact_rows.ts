@@ -4,7 +4,10 @@ import { abs, type Decimal, formatDecimal, rescale, tenTo, toDecimal } from "./d
 /** Every value and every sum stays below this in size, so that it fits 64 bits with its sign. */
 export const SUM_LIMIT = 2n ** 63n;
 
-/** Lists of exact numbers, packed as scaled integers. File readers give them to a query. */
+/**
+ * Lists of exact numbers, packed as scaled integers. File readers give them to a query.
+ * Only `length` is public; the layout may change.
+ */
 export class ExactRows {
   /** Row `r` is `units[offsets[r]]` up to `units[offsets[r + 1]]`, each over `10 ** places`. */
   constructor(

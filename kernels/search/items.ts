@@ -2,6 +2,7 @@
 import { abs, least, most } from "./decimal.ts";
 import type { ExactRows } from "./exact_rows.ts";
 import type { Problem } from "./problem.ts";
+import type { Rules } from "./rules.ts";
 import { clampRanges, hullOf, type Range } from "./targets.ts";
 
 /** Each round of tightening may enable another, but the first few do nearly all of the good. */
@@ -66,8 +67,18 @@ function totalOf(groups: Group[], end: "low" | "high"): { sum: bigint; size: num
   };
 }
 
-/** Narrows the uses of each group to what the ranges and `maxSize` allow. Says if any are left. */
-function tighten(groups: Group[], ranges: Range[], maxSize: number): boolean {
+/** The greatest sum of `sign` times the values, over `minSize` to `maxSize` open uses, best first. */
+function bestSum(groups: Group[], sign: bigint, minSize: number, maxSize: number): bigint {
+  let [sum, size] = [0n, 0];
+  for (const { value, low, high } of sign > 0n ? groups.toReversed() : groups) {
+    const times = Math.min(high - low, (sign * value > 0n ? maxSize : minSize) - size);
+    if (times > 0) [sum, size] = [sum + sign * value * BigInt(times), size + times];
+  }
+  return sum;
+}
+
+/** Narrows the uses of each group to what the ranges and the sizes allow. Says if any are left. */
+function tighten(groups: Group[], ranges: Range[], { minSize, maxSize }: Rules): boolean {
   const hull = hullOf(ranges);
   for (let round = 0; round < ROUNDS; round++) {
     const base = totalOf(groups, "low");
@@ -78,9 +89,15 @@ function tighten(groups: Group[], ranges: Range[], maxSize: number): boolean {
     );
     const [rise, fall] = [hull.high - base.sum - min, base.sum + max - hull.low];
     if (rise < 0n || fall < 0n || base.size > maxSize) return false;
+    // An item is out if it misses the ranges even with the best company that the sizes allow.
+    const [up, down] = [1n, -1n].map((sign) =>
+      bestSum(groups, sign, minSize - base.size - 1, maxSize - base.size - 1)
+    );
     for (const group of groups) {
+      const reached = base.sum + group.value;
+      if (reached + up < hull.low || reached - down > hull.high) group.high = group.low;
       const { value, low, high } = group;
-      if (value === 0n) continue;
+      if (value === 0n || low === high) continue;
       const [more, fewer] = value > 0n ? [rise, fall] : [fall, rise];
       group.high = Math.min(high, low + Number(more / abs(value)));
       group.low = Math.max(low, high - Number(fewer / abs(value)));
@@ -123,7 +140,7 @@ export function itemsOf(
 ): Items | undefined {
   const { rules } = problem;
   const all = groupsOf(problem, row);
-  if (targets.length === 0 || !tighten(all, targets, rules.maxSize)) return undefined;
+  if (targets.length === 0 || !tighten(all, targets, rules)) return undefined;
   const open = all.filter(({ low, high }) => low < high);
   const groups = [...open, ...all.filter(({ low, high }) => low === high && low > 0)];
   const uses = open.map(({ low, high }) => high - low);

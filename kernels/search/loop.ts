@@ -1,6 +1,6 @@
 // The one loop that runs every search: problems become batches, and batches become outcomes.
 import { OutOfMemoryError } from "../runtime/errors.ts";
-import type { Batch, Goal, Outcome, Want } from "./batch.ts";
+import { type Batch, type Goal, type Outcome, SORTED_MATCHES, type Want } from "./batch.ts";
 import { CPU_BYTES, Engine } from "./engine.ts";
 import { assertFeasible, planOf } from "./plan.ts";
 import type { Problem } from "./problem.ts";
@@ -9,8 +9,6 @@ import type { SearchOptions } from "./types.ts";
 
 /** The longest that the loop keeps timers and signals waiting, in milliseconds. */
 const TURN_MS = 20;
-/** With a limit, a sortable row of no more matches than this still gives its first ones. */
-const SORTED_MATCHES = 2 ** 16;
 /** Shards plan for this much memory, whatever they have, so that they all plan alike. */
 const SHARD_BYTES = 2 ** 27;
 
@@ -20,14 +18,16 @@ export interface Request {
   limit: number;
   /** The most matches of a joined row to hold back, so as to put them in order. */
   hold: number;
+  /** The most matches that the caller can keep, if there is a most. */
+  mostHeld?: number;
 }
 
 export function goalOf(
   { memoryLimit, gpu, shard, force = false, algorithm }: SearchOptions,
-  { list, limit }: Omit<Request, "hold">,
+  { list, limit, mostHeld }: Omit<Request, "hold">,
 ): Goal {
   const room = Math.min(memoryLimit ?? Infinity, gpu?.info.bindingBytes ?? Infinity, CPU_BYTES / 2);
-  return { list, limit, force, algorithm, bytes: shard ? SHARD_BYTES : room };
+  return { list, limit, mostHeld, force, algorithm, bytes: shard ? SHARD_BYTES : room };
 }
 
 /** Runs the batches of one search on its engine. */

@@ -12,6 +12,7 @@ import {
 import { itemsOf } from "./items.ts";
 import { planJoin } from "./join/plan.ts";
 import { planListed } from "./listed/plan.ts";
+import { precount } from "./precount.ts";
 import type { Problem } from "./problem.ts";
 import { planTally } from "./tally/plan.ts";
 import { type Range, rangesOf } from "./targets.ts";
@@ -28,16 +29,19 @@ const GPU_START = 4e7;
 
 /** Why the plan would be refused, if it would. */
 export function refusalOf({ work }: Pick<Plan, "work">, goal: Goal): string | undefined {
-  if (work <= MAX_WORK) return undefined;
+  if (work <= MAX_WORK || goal.force) return undefined;
   const steps = work < 1e300 ? `about ${work.toExponential(0)}` : "more than 1e+300";
   return `This search would take ${steps} steps, and the limit is ${MAX_WORK.toExponential(0)}. ` +
     "Bound the size of a match with maxSize (--max-size), " +
     (goal.limit < Infinity ? "" : "ask for a few matches with limit (--limit), ") +
+    (goal.list
+      ? ""
+      : "round the values with decimals (--decimals) until a table of all sums fits, ") +
     "use fewer items, or run it anyway with force (--force).";
 }
 
 export function assertFeasible(plan: Pick<Plan, "work">, goal: Goal): void {
-  const refusal = goal.force ? undefined : refusalOf(plan, goal);
+  const refusal = refusalOf(plan, goal);
   if (refusal) throw new LimitError(refusal);
 }
 
@@ -57,7 +61,7 @@ function planRow(problem: Problem, row: number, ranges: Range[], goal: Goal): Ro
       bytes: 0,
       starts: 0,
       method,
-      batches: (_, weight) => [knownBatch(0n, weight)],
+      batches: (_, weight) => [knownBatch({ count: 0n }, weight)],
     };
   }
   const tally = goal.list || goal.algorithm === "join" ? undefined : planTally(items, goal);
@@ -72,8 +76,9 @@ function planRow(problem: Problem, row: number, ranges: Range[], goal: Goal): Ro
     ...plan,
     *batches(capacity: Capacity, weight: number): Generator<Batch> {
       if (items.surplus > 0 && problem.shard.index === 0) {
-        yield knownBatch(-BigInt(items.surplus), 0);
+        yield knownBatch({ count: -BigInt(items.surplus) });
       }
+      yield* precount(items, goal, capacity);
       yield* plan.batches(capacity, weight);
     },
   };
@@ -123,8 +128,10 @@ export function planOf(problem: Problem, goal: Goal, onGpu: boolean): Plan {
     if (listed) return listed;
     if (algorithm) throw unable("listed", "it has `distinct`, or too many combinations");
     throw new LimitError(
-      "Arrays that are read piece by piece need few enough combinations to list, and no " +
-        "`distinct`. Set the size (--size), or give the sets to total (--combinations).",
+      problem.query.distinct
+        ? "`distinct` (--distinct) does not apply to arrays that are read piece by piece. Leave it out."
+        : "Arrays that are read piece by piece need few enough combinations to list. " +
+          "Set the size (--size), or give the sets to total (--combinations).",
     );
   }
   if (listed && listed.work < SMALL_WORK) return listed;

@@ -11,12 +11,15 @@ import type { Query, SearchOptions } from "./types.ts";
 const AMOUNT = "a number, a bigint or a decimal string";
 const amount = z.union([z.number(), z.bigint(), z.string()], `expected ${AMOUNT}`);
 const range = z.strictObject({ min: amount.optional(), max: amount.optional() });
-const target = z.union([amount, range], `expected ${AMOUNT}, or { min, max }`);
+const target = z.union(
+  [amount, range],
+  `expected ${AMOUNT}, or { min, max } with an open side left out`,
+);
 const count = z.int().min(0).max(2 ** 31 - 1);
 const asArray = (value: unknown): unknown => isList(value) ? Array.from(value) : value;
 const uses = z.preprocess(
   asArray,
-  z.union([count, z.array(count)], "expected a whole number from 0, or a list of them"),
+  z.union([count, z.array(count)], "expected a whole number from 0 to 2^31 - 1, or a list of them"),
 );
 
 export function isStream(rows: unknown): rows is AsyncIterable<unknown> {
@@ -67,12 +70,23 @@ const optionsSchema = z.strictObject({
   onProgress: z.custom((value) => typeof value === "function", "expected a function"),
 }).partial();
 
+const HINTS: Record<string, string> = {
+  size: "set minSize and maxSize to it",
+  min: "write target: { min, max }",
+  max: "write target: { min, max }",
+  ...Object.fromEntries(
+    Object.keys(optionsSchema.shape).map((key) => [key, "it is an option of the search"]),
+  ),
+};
+
 function refuse(wrong: unknown, message: string): void {
   if (wrong) throw new InputError(message);
 }
 
 /** Checks the shape of a query, and that its keys agree. */
 export function checkQuery(input: unknown): Query {
+  const stray = Object.keys(HINTS).find((key) => key in Object(input));
+  refuse(stray, `A query has no key "${stray}": ${HINTS[stray!]}.`);
   const query = check(querySchema, input, "query") as Query;
   const given = (...keys: (keyof Query)[]): number =>
     keys.filter((key) => query[key] !== undefined).length;

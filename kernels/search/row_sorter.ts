@@ -1,5 +1,5 @@
 // Joins find the matches of a row in no useful order; this holds them back and sorts them.
-import type { Hits, Outcome } from "./batch.ts";
+import { type Hits, type Outcome, SORTED_MATCHES } from "./batch.ts";
 import { JoinHits } from "./join/hits.ts";
 import { sortStrings } from "./order.ts";
 import { countUpTo, WordList } from "./words.ts";
@@ -56,7 +56,10 @@ export class RowSorter {
   constructor(private readonly hold: number) {}
 
   *add(outcome: Outcome): Generator<Outcome> {
-    const { hits } = outcome;
+    const { hits, restarts } = outcome;
+    if (restarts !== undefined && restarts === this.#pieces[0]?.row) {
+      [this.#pieces, this.#length] = [[], 0];
+    }
     if (!(hits instanceof JoinHits)) return yield outcome;
     if (hits.row !== this.#pieces[0]?.row) yield* this.flush();
     if (hits.row === this.#unsorted) return yield outcome;
@@ -64,6 +67,8 @@ export class RowSorter {
     this.#length += hits.length;
     if (this.#length <= this.hold) return;
     this.#unsorted = hits.row;
+    // What a limit lets through is still put in order, where that is quick.
+    if (this.#length <= 2 * SORTED_MATCHES) return yield* this.flush();
     this.#length = 0;
     for (const hits of this.#pieces.splice(0)) yield { count: BigInt(hits.length), hits };
   }

@@ -1,10 +1,10 @@
 import { formatBytes } from "../runtime/bytes.ts";
-import { formatCount } from "../runtime/display.ts";
-import { LimitError } from "../runtime/errors.ts";
+import { DEFAULT_MEMORY_LIMIT } from "../runtime/gpu.ts";
 import { Engine } from "./engine.ts";
 import { goalOf } from "./loop.ts";
 import { FoundMatches, PackedMatches, type Piece } from "./matches.ts";
 import { planOf, refusalOf } from "./plan.ts";
+import { tooManyToHold } from "./precount.ts";
 import { problemsOf } from "./problem.ts";
 import { checkOptions, checkQuery } from "./query.ts";
 import { Run } from "./run.ts";
@@ -17,7 +17,6 @@ import type {
   Summary,
   SumStream,
 } from "./types.ts";
-import { DEFAULT_MEMORY_LIMIT } from "../runtime/gpu.ts";
 
 /** The most host memory that `findSums` fills, and the joined matches that come to as much. */
 const HELD_BYTES = 2 ** 31;
@@ -38,17 +37,13 @@ const HELD_JOINED = 2 ** 24;
  * ```
  */
 export async function findSums(query: Query, options: SearchOptions = {}): Promise<Found> {
-  const run = new Run(query, options, { list: true, hold: HELD_JOINED });
+  const run = new Run(query, options, { list: true, hold: HELD_JOINED, mostHeld: HELD_JOINED });
   const pieces: Piece[] = [];
   let bytes = 0;
   for await (const piece of run.pieces()) {
     pieces.push(piece);
     bytes += piece.hits.bytes * piece.length / piece.hits.length;
-    if (bytes <= HELD_BYTES) continue;
-    throw new LimitError(
-      `The matches, ${formatCount(run.count)} so far, are too many to hold. ` +
-        "Take them in batches with `streamSums`, count them with `countSums`, or set a `limit`.",
-    );
+    if (bytes > HELD_BYTES) throw tooManyToHold(run.count);
   }
   return new FoundMatches(pieces, run);
 }
@@ -141,7 +136,10 @@ export async function explainSums(
   bytes = Math.ceil(Math.min(bytes, options.memoryLimit ?? DEFAULT_MEMORY_LIMIT));
   const refusal = refusalOf({ work }, goal);
   const summary = `The ${hardest.algorithm} algorithm ${hardest.method}: about ` +
-    `${work.toExponential(0)} steps in ${formatBytes(bytes)}, besides the matches.`;
+    `${work.toExponential(0)} steps in ${formatBytes(bytes)}, besides the matches.` +
+    (options.closest
+      ? " Where nothing matches, `closest` adds up to about ten searches of wider targets."
+      : "");
   return {
     algorithm: hardest.algorithm as Explanation["algorithm"],
     work,

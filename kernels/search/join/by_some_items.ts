@@ -2,14 +2,19 @@
 import type { Goal } from "../batch.ts";
 import type { Items } from "../items.ts";
 import { build, deal, shouldFold, TABLE_BITS } from "./by_items.ts";
-import { bitsOf, ENTRY_WORK, expectedMatches, PAIR_WORK, type Strategy } from "./estimate.ts";
+import {
+  bitsOf,
+  ENTRY_WORK,
+  expectedMatches,
+  JOIN_WORK,
+  PAIR_WORK,
+  type Strategy,
+} from "./estimate.ts";
 import { courseOf, outerChoices } from "./outer.ts";
 import { type Part, partOf } from "./part.ts";
 
 /** With a limit, smaller tables than the largest may hold matches enough. */
 const SMALLER_BITS = [6, 8, 10, 12, 14];
-/** Steps to set up a join. */
-const JOIN_WORK = 1e5;
 
 /** The positions from `first` up to `end`, so ordered that any first few are spread evenly. */
 function spread(first: number, end: number): number[] {

@@ -3,8 +3,9 @@ import type { Items } from "../items.ts";
 import { logChoose } from "../listed/enumerate.ts";
 import type { Part } from "./part.ts";
 
-/** Steps for each entry of a table, and for each pair of entries. */
+/** Steps for each entry of a table, to set up a join, and for each pair of entries. */
 export const ENTRY_WORK = 400;
+export const JOIN_WORK = 1e5;
 export const PAIR_WORK = 20;
 
 /** One way to cover a row with joins. */

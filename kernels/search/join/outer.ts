@@ -1,5 +1,6 @@
 // Choices for the items that do not fit the four tables, each of which leaves a join to run.
 // All are visited, but first those that leave the tables the sums and sizes they have most of.
+import { least, most } from "../decimal.ts";
 import { extentOf, type Items } from "../items.ts";
 import { hullOf } from "../targets.ts";
 import type { Part } from "./part.ts";
@@ -9,13 +10,16 @@ interface Rest {
   min: bigint;
   max: bigint;
   size: number;
+  /** Their least and greatest value, or 0 if that lies beyond them. */
+  bottom: bigint;
+  top: bigint;
 }
 
-/** The numbers from 0 to `most`, nearest to `best` first. */
-function* outward(best: number, most: number): Generator<number> {
-  const start = Math.min(Math.max(Math.round(best) || 0, 0), most);
-  for (let step = 0; start + step <= most || start - step >= 0; step++) {
-    if (start + step <= most) yield start + step;
+/** The numbers from 0 to `last`, nearest to `best` first. */
+function* outward(best: number, last: number): Generator<number> {
+  const start = Math.min(Math.max(Math.round(best) || 0, 0), last);
+  for (let step = 0; start + step <= last || start - step >= 0; step++) {
+    if (start + step <= last) yield start + step;
     if (step > 0 && start - step >= 0) yield start - step;
   }
 }
@@ -27,9 +31,11 @@ function restsOf({ values, uses }: Items, inner: number[], outer: number[]): Res
       min: after.min + min,
       max: after.max + max,
       size: members.reduce((size, k) => size + uses[k], after.size),
+      bottom: members.reduce((bottom, k) => least(bottom, values[k]), after.bottom),
+      top: members.reduce((top, k) => most(top, values[k]), after.top),
     };
   };
-  const rests = [restOf(inner, { min: 0n, max: 0n, size: 0 })];
+  const rests = [restOf(inner, { min: 0n, max: 0n, size: 0, bottom: 0n, top: 0n })];
   for (const item of outer.toReversed()) rests.push(restOf([item], rests.at(-1)!));
   return rests.reverse();
 }
@@ -42,10 +48,10 @@ export function courseOf(
   const { values, uses, ranges: [{ low, high }], sized, minSize, maxSize } = items;
   const inside = new Set(inner);
   const outer = [...values.keys()].filter((k) => !inside.has(k));
-  /** The sum and the number of the first `most` uses of some items. */
-  const total = (members: number[], most: number = Infinity): [number, number] =>
+  /** The sum and the number of the first `count` uses of some items. */
+  const total = (members: number[], count: number = Infinity): [number, number] =>
     members.reduce(([sum, size], k) => {
-      const times = Math.min(uses[k], most - size);
+      const times = Math.min(uses[k], count - size);
       return [sum + Number(values[k]) * times, size + times];
     }, [0, 0]);
   const clamp = (x: number, min: number, max: number): number => Math.min(Math.max(x, min), max);
@@ -107,8 +113,10 @@ export function* outerChoices(items: Items, inner: number[]): Generator<Part["fi
   const path: { times: number; sum: bigint; size: number; others: Iterator<number> }[] = [];
   for (let [sum, size] = [0n, 0];;) {
     const rest = rests[path.length];
-    const open = sum + rest.min <= hull.high && sum + rest.max >= hull.low && size <= maxSize &&
-      size + rest.size >= minSize;
+    const room = BigInt(maxSize - size);
+    const open = room >= 0n && size + rest.size >= minSize &&
+      sum + most(rest.min, room * rest.bottom) <= hull.high &&
+      sum + least(rest.max, room * rest.top) >= hull.low;
     if (open && path.length < outer.length) {
       path.push({
         times: 0,

@@ -1,5 +1,6 @@
 // One of the four tables of a join: combinations of some of the items, sorted by sum.
 import type { Items } from "../items.ts";
+import { logChoose } from "../listed/enumerate.ts";
 import { WordList } from "../words.ts";
 import { BucketSort } from "./bucket_sort.ts";
 import { CPU_SPAN } from "./cpu.ts";
@@ -40,12 +41,30 @@ export interface Quarter {
   links: Uint32Array;
 }
 
+/** Whether a recipe is sure to pass `budget`: any `k` values of at most `maxSum / k` make an entry. */
+function isTooLarge(
+  { values }: Items,
+  { members, maxSize, maxSum }: Recipe,
+  budget: number,
+): boolean {
+  let small = members.length;
+  // The walk cannot turn back among negative values, so they count whatever their sum.
+  const negative = members.filter((item) => values[item] < 0n).length;
+  for (let k = 1; k <= Math.min(maxSize, 32); k++) {
+    while (small > negative && values[members[small - 1]] * BigInt(k) > maxSum) small--;
+    if (logChoose(small, k) > Math.log(budget)) return true;
+  }
+  return false;
+}
+
 /** The entries of a recipe, or undefined if finding them takes more than `budget` links. */
 export function entriesOf(
-  { values, uses }: Items,
+  items: Items,
   recipe: Recipe,
   budget: number,
 ): Entries | undefined {
+  if (isTooLarge(items, recipe, budget)) return undefined;
+  const { values, uses } = items;
   const { members, minSize, maxSize, maxSum, slots } = recipe;
   const found: Entries = {
     sums: [],
@@ -101,14 +120,7 @@ export function entriesOf(
     }
     return true;
   };
-  // A combination of more items than this has more parts than any budget, and too deep a walk.
-  const deep = Math.min(members.length, maxSize) > 1000 && fitsMany(values, members, maxSum);
-  return !deep && link(0, 0, 0) && visit(0, 0n, 0, 0, 0, 0) ? found : undefined;
-}
-
-function fitsMany(values: bigint[], members: number[], maxSum: bigint): boolean {
-  return values[members[64]] < 0n ||
-    members.slice(0, 64).reduce((sum, k) => sum + values[k], 0n) <= maxSum;
+  return link(0, 0, 0) && visit(0, 0n, 0, 0, 0, 0) ? found : undefined;
 }
 
 /** The table of some entries, each keyed by its sum above `base`, plus `perItem` for each item. */

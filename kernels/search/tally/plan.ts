@@ -47,8 +47,7 @@ function stepsOf(
   return steps;
 }
 
-/** The tally plan, unless its table would not fit. */
-export function planTally(items: Items, goal: Goal): RowPlan | undefined {
+function planTable(items: Items, goal: Goal): RowPlan | undefined {
   const { uses, sized, maxSize } = items;
   const sizes = sized ? maxSize + 1 : 1;
   if (sizes * items.ranges.length > 2 ** 22) return undefined;
@@ -95,10 +94,20 @@ export function planTally(items: Items, goal: Goal): RowPlan | undefined {
   });
   return {
     algorithm: "tally",
-    work: 3 * steps.length * sizes * sums * limbs,
+    work: 5 * steps.length * sizes * sums * limbs,
     bytes,
     starts: 1,
     method: `counts in a table of ${formatCount(sizes * sums)} sizes and sums, without listing`,
     batches: (_, weight) => items.problem.shard.index === 0 ? [batch(weight)] : [],
   };
+}
+
+/** The tally plan, unless its table would not fit. */
+export function planTally(items: Items, goal: Goal): RowPlan | undefined {
+  // Values that lie close together make a smaller table when it goes by size, needed or not.
+  const [plain, bySize] = [
+    items.sized ? undefined : planTable(items, goal),
+    planTable({ ...items, sized: true }, goal),
+  ];
+  return plain && !(bySize && bySize.work < plain.work) ? plain : bySize;
 }

@@ -15,6 +15,7 @@ gpuTest(
   "queued kernels keep their order and parameters, with no trip and no allocation",
   async (gpu) => {
     using xs = gpu.upload(new Int32Array([1, -2, 3])), ys = gpu.zeros("i32", 3);
+    await add.run(gpu, 0, { xs, ys, times: 0 });
     const before = gpu.traffic;
     const runs = Array.from({ length: 200 }, (_, times) => add.run(gpu, 3, { xs, ys, times }));
     assert.deepEqual(gpu.traffic, before);

@@ -7,6 +7,7 @@ import { byAllItems } from "../../../kernels/search/join/by_items.ts";
 import { bySize } from "../../../kernels/search/join/by_size.ts";
 import { batchesOf } from "../../../kernels/search/join/plan.ts";
 import { problemsOf } from "../../../kernels/search/problem.ts";
+import { RowSorter } from "../../../kernels/search/row_sorter.ts";
 import { rangesOf } from "../../../kernels/search/targets.ts";
 import { countSums, explainSums, findSums, LimitError, streamSums } from "../../../mod.ts";
 import { list, LISTS } from "../../../scripts/bench/workloads.ts";
@@ -145,11 +146,54 @@ Deno.test("a hopeless query is refused with what would help, and can be forced",
 
 Deno.test("findSums refuses a result too large to hold, and streamSums gives it in batches", async () => {
   const query = { values: upTo(44), target: 495 };
-  await assert.rejects(findSums(query, { device: "cpu" }), /too many to hold.*streamSums/);
+  await assert.rejects(findSums(query, { device: "cpu" }), /81,072,032,060 or more.*streamSums/);
+  const wide = { values: Array.from(words(6, 30)), target: { min: 1 } };
+  await assert.rejects(findSums(wide, { device: "cpu" }), /too many to hold/);
   const stream = streamSums(query, { device: "cpu" });
   for await (const batch of stream) {
     assert.equal(batch.at(0).sum, "495");
     break;
   }
   assert.equal(stream.complete, false);
+});
+
+Deno.test("a limited search that finds too few matches early gives way to the whole one", async () => {
+  // Only eight items are odd. The estimates know nothing of that, and expect far more matches.
+  const values = Array.from(words(3, 250), (x, k) => x % 30 * 4096 + (k < 8 ? 1 : 0));
+  const query = {
+    values,
+    minSize: 6,
+    maxSize: 6,
+    target: values.slice(0, 6).reduce((a, b) => a + b),
+  };
+  assert.match((await explainSums(query, { limit: 1 })).summary, /for each choice/);
+  const found = await findSums(query, { device: "cpu", limit: 1 });
+  assert.deepEqual([found.at(0).indices, found.complete], [[0, 1, 2, 3, 4, 5], true]);
+});
+
+Deno.test("the matches that are held of a row are dropped when its search starts again", async () => {
+  const { value: problem } = await problemsOf({ values: upTo(6), target: 7 }).next();
+  const items = itemsOf(problem, 0, rangesOf(problem.bounds, 0, problem.reach), true);
+  const [batch] = batchesOf(byAllItems(items, GOAL, Infinity), {
+    engine: "cpu",
+    bytes: 1e6,
+    arrayBytes: 1e6,
+  }, 1);
+  const outcome = await batch.onCpu(new Cpu(), { list: true, most: Infinity, bytes: 1e6 });
+  const sorter = new RowSorter(100);
+  const given = [outcome, { count: 0n, restarts: 0 }, outcome].flatMap((
+    each,
+  ) => [...sorter.add(each)]);
+  assert.deepEqual([...given, ...sorter.flush()].map(({ count }) => count), [0n, 4n]);
+});
+
+Deno.test("sizes tighten the bounds, and close values are tallied by size", async () => {
+  const edge = { values: upTo(1000), maxSize: 5, target: 4980 };
+  assert.ok((await explainSums(edge)).work < 1e7);
+  assert.equal((await findSums(edge, { limit: 40 })).count, 30n);
+  const close = { values: upTo(100).map((k) => k + 1e9), target: 50e9 + 2525 };
+  assert.equal(
+    await countSums(close),
+    await countSums({ values: upTo(100), target: 2525, minSize: 50, maxSize: 50 }),
+  );
 });

@@ -11,7 +11,7 @@ import {
   streamSums,
 } from "../../../mod.ts";
 import { founding, list } from "../../../scripts/bench/workloads.ts";
-import { gpuTest, words } from "../../support.ts";
+import { assertSame, gpuTest, words } from "../../support.ts";
 import { bruteForce } from "./brute_force.ts";
 
 const rows = Array.from({ length: 40 }, (_, r) => Array.from(words(r, r % 9), (x) => x % 9 - 2));
@@ -87,8 +87,8 @@ gpuTest("dense matches under a memory limit are the same, with the peak within i
     await findSums(dense, { gpu }),
   ];
   assert.ok(limited.stats.peakBytes <= memoryLimit && whole.stats.peakBytes > 4 * memoryLimit);
-  assert.deepEqual(limited.records(30), whole.records(30));
-  assert.deepEqual(
+  assertSame(limited.records(30), whole.records(30));
+  assertSame(
     (await findSums(dense, { device: "cpu", memoryLimit })).records(30),
     whole.records(30),
   );

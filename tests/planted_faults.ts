@@ -1,0 +1,217 @@
+// Plants one fault at a time in a copy of the source, and checks that the tests catch it.
+//
+//   deno task test:faults [PART_OF_A_NAME]
+import { cpSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+
+/** What is wrong, the file under kernels/, its text before and after, and the tests that should see it. */
+const FAULTS = [
+  [
+    "a restart keeps its matches",
+    "search/row_sorter.ts",
+    "restarts !== undefined &&",
+    "false &&",
+    "search/join",
+  ],
+  [
+    "a tile's tail is one short",
+    "primitives/where.wgsl",
+    "(1u << (candidates - first)) - 1u",
+    "(1u << (candidates - first - 1u)) - 1u",
+    "primitives/compact",
+  ],
+  [
+    "a full slot counts as spilled",
+    "primitives/collect_unstash.wgsl",
+    "count > SLOT",
+    "count >= SLOT",
+    "primitives/compact",
+  ],
+  [
+    "the second pass resumes a lane late",
+    "primitives/collect_second.wgsl",
+    "lane >= resume[r]",
+    "lane > resume[r]",
+    "primitives/compact",
+  ],
+  [
+    "a scan drops the carry between tiles",
+    "primitives/scan_down.wgsl",
+    "prefixes(top.x,",
+    "prefixes(Item(),",
+    "primitives/scan",
+  ],
+  [
+    "a chunk drops the carry at its seam",
+    "primitives/chunked.ts",
+    "blocks.carry : total",
+    "blocks.carry : 0",
+    "primitives/chunked",
+  ],
+  [
+    "the last chunk is lost",
+    "primitives/chunker.ts",
+    "if (begun) yield* finish(begun);\n  } finally",
+    "} finally",
+    "primitives/chunked",
+  ],
+  [
+    "64-bit addition drops its carry",
+    "primitives/wide.wgsl",
+    " + u32(low < a.x)",
+    "",
+    "primitives/reduce",
+  ],
+  [
+    "the sort is not stable",
+    "primitives/sort.wgsl",
+    "& ~(bit - 1u)",
+    "& (2u * bit - 1u)",
+    "primitives/sort",
+  ],
+  [
+    "expand takes an empty item",
+    "primitives/expand.wgsl",
+    "<= output",
+    "< output",
+    "primitives/emit",
+  ],
+  [
+    "pooled memory is handed out as zeros",
+    "runtime/device.ts",
+    "this.link.encoder.clearBuffer(array.block.buffer);",
+    "",
+    "runtime/gpu",
+  ],
+  [
+    "a write overtakes queued kernels",
+    "runtime/link.ts",
+    "data: ArrayBufferView): void {\n    this.flush();",
+    "data: ArrayBufferView): void {",
+    "runtime/kernel",
+  ],
+  [
+    "the upper bound is exclusive on the CPU",
+    "search/listed/task.ts",
+    "<= 0;",
+    "< 0;",
+    "search/algorithms",
+  ],
+  [
+    "the sieve ignores carries",
+    "search/listed/tables_gpu.ts",
+    "const CARRIES = 4",
+    "const CARRIES = 0",
+    "search/listed",
+  ],
+  [
+    "the sieve is trusted past 16 bits",
+    "search/listed/sieve.ts",
+    "reach < 2n ** 14n",
+    "reach < 2n ** 24n",
+    "search/listed",
+  ],
+  [
+    "a combination may pass its row's end",
+    "search/listed/sieve.ts",
+    "ragged || !exact",
+    "!exact",
+    "search/listed",
+  ],
+  [
+    "the last batch is lost",
+    "search/batch.ts",
+    "index < pieces;",
+    "index < Math.max(1, pieces - 1);",
+    "search/loop",
+  ],
+  [
+    "a split batch is dropped",
+    "search/loop.ts",
+    "yield* this.#outcomes(smaller, want);",
+    "",
+    "search/loop",
+  ],
+  [
+    "the last row stays in the sorter",
+    "search/loop.ts",
+    "yield* sorter.flush();",
+    "",
+    "search/loop",
+  ],
+  [
+    "an exact limit reads as incomplete",
+    "search/run.ts",
+    "given > limit",
+    "given >= limit",
+    "search/loop",
+  ],
+  [
+    "windows of sums overlap",
+    "search/join/box.ts",
+    "cuts[k - 1] + 1n",
+    "cuts[k - 1]",
+    "search/algorithms",
+  ],
+  [
+    "a later use may come without the earlier",
+    "search/join/tuples.wgsl",
+    "last + 1u == tag.y",
+    "last < tag.y",
+    "search/join",
+  ],
+  [
+    "the empty set is counted",
+    "search/items.ts",
+    "surplus: list ? 0 : empties",
+    "surplus: 0",
+    "search/algorithms",
+  ],
+  [
+    "a tally drops its carry",
+    "search/tally/gpu.ts",
+    "partial < other || partial + carry < carry",
+    "subtracts == 1u",
+    "search/join",
+  ],
+  [
+    "a fine lower bound rounds outward",
+    "search/targets.ts",
+    'rescale(min, places, "up")',
+    'rescale(min, places, "down")',
+    "search/query",
+  ],
+];
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const copy = await Deno.makeTempDir();
+for (const name of ["deno.json", "deno.lock", "mod.ts", "kernels", "io", "scripts", "tests"]) {
+  cpSync(`${root}/${name}`, `${copy}/${name}`, { recursive: true });
+}
+let missed = 0;
+for (
+  const [name, file, before, after, tests] of FAULTS.filter(([name]) =>
+    name.includes(Deno.args[0] ?? "")
+  )
+) {
+  const path = `${copy}/kernels/${file}`;
+  const text = await Deno.readTextFile(path);
+  if (!text.includes(before)) throw new Error(`"${name}" no longer fits ${file}. Update it here.`);
+  await Deno.writeTextFile(path, text.replace(before, after));
+  const args = ["test", "-A", "--no-check", "--fail-fast", `tests/kernels/${tests}_test.ts`];
+  const { stdout } = await new Deno.Command(Deno.execPath(), {
+    args,
+    cwd: copy,
+    env: { NO_COLOR: "1" },
+  }).output();
+  await Deno.writeTextFile(path, text);
+  // A fault that does not compile fails every test, and so shows nothing about them.
+  const report = new TextDecoder().decode(stdout);
+  const catcher = /does not compile|uncaught error/.test(report)
+    ? undefined
+    : /^(.*) \.\.\. FAILED/m.exec(report)?.[1];
+  console.log(catcher ? `caught  ${name}: ${catcher}` : `MISSED  ${name}`);
+  missed += Number(!catcher);
+}
+await Deno.remove(copy, { recursive: true });
+Deno.exit(missed > 0 ? 1 : 0);
