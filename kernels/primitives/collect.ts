@@ -38,7 +38,7 @@ function passShader(source: Source, pass: "first" | "second", slot: number): Sha
   const { device, shader, tilesPerGroup, bits } = source;
   const kept = { offsets: "u32", stash: "u32" };
   const first = pass === "first";
-  const staged = first ? Math.max(1, tilesPerGroup * slot) : shader.lanes * bits;
+  const staged = first ? tilesPerGroup * Math.max(1, slot) : shader.lanes * bits;
   const sum = tilesPerGroup > 2 ? "vec4u" : "u32";
   return withGroupScan(device, sum, {
     ...shader,

@@ -57,7 +57,7 @@ fn put_value(k: u32, word: u32) { ${pairs ? "sorted_values[k] = word;" : ""} }`;
       ...common,
       name: "sort: count digits",
       inputs: { keys: item },
-      outputs: { counts: "u32" },
+      outputs: { counts: "vec4u" },
       code: [digits, countCode],
     },
     move: withGroupScan(keys.device, "u32", {
@@ -82,11 +82,11 @@ export function queueSort<A extends Storage[]>(arrays: [...A], bits: number): A 
   const spare = passes > 1
     ? arrays.map(({ type }) => spares.use(device.scratch(type, length)))
     : [];
-  using counts = device.scratch("u32", tiles * DIGITS);
+  using counts = device.scratch("u32", Math.ceil(tiles / 4) * 4 * DIGITS);
   for (let pass = 0, from: Storage[] = arrays; pass < passes; pass++) {
     const to = (passes - pass) % 2 === 1 ? sorted : spare;
     const [[keys, values], [sorted_keys, sorted_values], shift] = [from, to, pass * 8];
-    launch(device, count, tiles, { keys, counts, shift });
+    launch(device, count, Math.ceil(tiles / 4), { keys, counts, shift });
     queueScan(counts, counts, { count: counts.length })[Symbol.dispose]();
     launch(device, move, tiles, {
       keys,

@@ -38,7 +38,7 @@ fn main(tile: u32, lane: u32) {
     low[r] = words.x;
     high[r] = words.y;
   }
-  let start = starts[lane * sumsift.groups + tile];
+  let start = starts[lane * (starts_length / 256u) + tile];
 
   // Places past the end take the last digit, and so stay at the end of the tile.
   @unroll for (var r = 0u; r < ROUNDS; r++) {

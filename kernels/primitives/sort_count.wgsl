@@ -1,18 +1,22 @@
 // Counts the digits of each tile of a radix sort. The counts lie digit by digit, so that one scan
-// of them gives the place where each tile's keys of each digit go.
+// of them gives the place where each tile's keys of each digit go. A workgroup takes four tiles,
+// which makes a quarter as many of those scattered writes.
 //
 // Bindings: keys; counts. Needs: digit_of(key).
 
-var<workgroup> histogram: array<atomic<u32>, 256>;
+var<workgroup> histograms: array<array<atomic<u32>, 256>, 4>;
 
-fn main(tile: u32, lane: u32) {
-  var digits: array<u32, ROUNDS>;
-  @unroll for (var r = 0u; r < ROUNDS; r++) {
-    digits[r] = digit_of(keys[min((tile * ROUNDS + r) * LANES + lane, keys_length - 1u)]);
-  }
-  @unroll for (var r = 0u; r < ROUNDS; r++) {
-    if ((tile * ROUNDS + r) * LANES + lane < keys_length) { atomicAdd(&histogram[digits[r]], 1u); }
+fn main(group: u32, lane: u32) {
+  for (var tile = 0u; tile < 4u; tile++) {
+    let first = (4u * group + tile) * ROUNDS * LANES + lane;
+    var digits: array<u32, ROUNDS>;
+    @unroll for (var r = 0u; r < ROUNDS; r++) { digits[r] = digit_of(keys[min(first + r * LANES, keys_length - 1u)]); }
+    @unroll for (var r = 0u; r < ROUNDS; r++) {
+      if (first + r * LANES < keys_length) { atomicAdd(&histograms[tile][digits[r]], 1u); }
+    }
   }
   workgroupBarrier();
-  counts[lane * sumsift.groups + tile] = atomicLoad(&histogram[lane]);
+  var four: vec4u;
+  @unroll for (var tile = 0u; tile < 4; tile++) { four[tile] = atomicLoad(&histograms[tile][lane]); }
+  counts[lane * sumsift.groups + group] = four;
 }

@@ -67,6 +67,12 @@ function compile(link: Link, shader: Shader): Pipeline {
   const compiled = { watchesLoops, sound: false } as Pipeline;
   compiled.error = link.capture(() => {
     const module = device.createShaderModule({ code: pieces.map(textOf).join("\n") });
+    // The form that hardware gets is checked too, so that tests without a GPU see its errors.
+    if (link.info.software) {
+      device.createShaderModule({
+        code: generate(shader, false, watchesLoops).map(textOf).join("\n"),
+      });
+    }
     const visibility = GPUShaderStage.COMPUTE;
     compiled.layout = device.createBindGroupLayout({
       entries: types.map((type, binding) => ({ binding, visibility, buffer: { type } })),

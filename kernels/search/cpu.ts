@@ -1,4 +1,4 @@
-import { OutOfMemoryError, SumsiftError } from "../runtime/errors.ts";
+import { OutOfMemoryError } from "../runtime/errors.ts";
 import { TASKS, type Tasks } from "./tasks.ts";
 import type { TaskMessage } from "./worker.ts";
 
@@ -14,6 +14,9 @@ export function mayStartWorkers(): boolean {
     Deno.permissions.querySync({ name: "read", path: WORKER }).state === "granted";
 }
 
+/** A worker gets its next job in advance, so that it need not wait for the calling thread. */
+export const JOBS_A_WORKER = 2;
+
 interface Job extends TaskMessage {
   resolve(result: unknown): void;
   reject(error: unknown): void;
@@ -21,10 +24,10 @@ interface Job extends TaskMessage {
 
 /** The CPU engine: runs tasks on workers, or with none, on the calling thread. */
 export class Cpu implements Disposable {
-  readonly #workers = new Set<Worker>();
-  /** For each worker that waits for a job, the way to give it one. */
-  readonly #idle: ((job: Job) => void)[] = [];
+  /** The jobs that each worker has been sent, oldest first. */
+  readonly #workers = new Map<Worker, Job[]>();
   readonly #waiting: Job[] = [];
+  #starting = false;
   #closed = false;
 
   /** The most workers to start. They start as jobs arrive. */
@@ -47,43 +50,51 @@ export class Cpu implements Disposable {
 
   #dispatch(): void {
     if (this.#closed) return;
-    while (this.#waiting.length > 0 && this.#idle.length > 0) {
-      this.#idle.pop()!(this.#waiting.shift()!);
+    for (let depth = 0; depth < JOBS_A_WORKER; depth++) {
+      for (const [worker, jobs] of this.#workers) {
+        const job = jobs.length === depth ? this.#waiting.shift() : undefined;
+        if (!job) continue;
+        jobs.push(job);
+        worker.postMessage({ name: job.name, input: job.input });
+      }
     }
-    if (this.#waiting.length > 0 && this.#workers.size < this.threads) this.#start();
-    if (this.#workers.size > 0) return;
-    for (const { name, input, resolve, reject } of this.#waiting.splice(0)) {
-      Promise.try((): unknown => TASKS[name](input as never)).then(resolve, reject);
+    if (this.#waiting.length === 0 || this.#starting) return;
+    if (this.#workers.size < this.threads) {
+      // Starting one blocks this thread for a while, so the others are given work in between.
+      this.#starting = true;
+      setImmediate(() => this.#start());
+    } else if (this.#workers.size === 0) {
+      for (const { name, input, resolve, reject } of this.#waiting.splice(0)) {
+        Promise.try((): unknown => TASKS[name](input as never)).then(resolve, reject);
+      }
     }
   }
 
   #start(): void {
+    this.#starting = false;
+    if (this.#closed) return;
     const worker = new Worker(WORKER, { type: "module" });
-    let current: Job | undefined;
-    const give = (job: Job): void => {
-      current = job;
-      worker.postMessage({ name: job.name, input: job.input });
-    };
+    const jobs: Job[] = [];
     worker.onmessage = ({ data }): void => {
-      current?.resolve(data);
-      current = undefined;
-      this.#idle.push(give);
+      jobs.shift()!.resolve(data);
       this.#dispatch();
     };
-    // A worker that cannot load, for want of permission say, leaves its jobs to the calling thread.
+    // The jobs of a worker that fails, or cannot load, go to the others and last to the calling
+    // thread, where a job that is itself at fault throws.
     worker.onerror = (event): void => {
       event.preventDefault();
-      current?.reject(new SumsiftError(`A CPU worker failed: ${event.message}`));
       worker.terminate();
       this.#workers.delete(worker);
       this.threads = this.#workers.size;
+      this.#waiting.unshift(...jobs.splice(0));
       this.#dispatch();
     };
-    this.#workers.add(worker);
+    this.#workers.set(worker, jobs);
+    this.#dispatch();
   }
 
   [Symbol.dispose](): void {
     this.#closed = true;
-    for (const worker of this.#workers) worker.terminate();
+    for (const worker of this.#workers.keys()) worker.terminate();
   }
 }

@@ -3,7 +3,7 @@ import { Device } from "../runtime/device.ts";
 import { NoAdapterError } from "../runtime/errors.ts";
 import { borrowDevice } from "../runtime/gpu.ts";
 import type { Batch, Capacity, Outcome, Plan, Want } from "./batch.ts";
-import { Cpu, mayStartWorkers } from "./cpu.ts";
+import { Cpu, JOBS_A_WORKER, mayStartWorkers } from "./cpu.ts";
 import { gpuWork } from "./plan.ts";
 import type { SearchOptions } from "./types.ts";
 
@@ -37,7 +37,7 @@ export class Engine implements Disposable {
 
   /** How many batches to have under way at once. */
   get concurrency(): number {
-    return this.#device ? 1 : Math.max(1, 2 * this.#cpu.threads);
+    return this.#device ? 1 : Math.max(1, (JOBS_A_WORKER + 1) * this.#cpu.threads);
   }
 
   /** Gets ready for a plan. Streamed rows bring plan after plan, and their work adds up. */

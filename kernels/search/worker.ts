@@ -1,4 +1,4 @@
-// A thread of the CPU engine: says that it is ready, then answers each task with its result.
+// A thread of the CPU engine: answers each task with its result.
 import { TASKS, type Tasks } from "./tasks.ts";
 
 /** The message that asks a worker for one task. */
@@ -14,4 +14,3 @@ scope.onmessage = ({ data }: MessageEvent<TaskMessage>): void => {
   const arrays = Object.values(result ?? {}).filter((value) => ArrayBuffer.isView(value));
   scope.postMessage(result, arrays.map(({ buffer }) => buffer as ArrayBuffer));
 };
-scope.postMessage("ready");
