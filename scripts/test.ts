@@ -1,10 +1,31 @@
 // Sets up an adapter, then runs the tests and the examples in doc comments.
 // Arguments replace those targets: deno task test tests/io --filter csv
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
 import { ensureAdapter } from "./driver.ts";
 
+// Two processes, not `--parallel`: Mesa can abort when threads of one process each open WebGPU.
+const HALVES = [
+  ["--doc", "tests/kernels", "kernels", "io", "notebooks/lib"],
+  ["tests", "--ignore=tests/kernels"],
+];
+
+const totals = { passed: 0, failed: 0 };
+
+/** Runs some tests, and passes their report on line by line. */
+async function run(targets: string[]): Promise<boolean> {
+  const args = ["test", "-A", "--no-check", ...targets];
+  const child = new Deno.Command(Deno.execPath(), { args, stdout: "piped" }).spawn();
+  for await (const line of createInterface({ input: Readable.fromWeb(child.stdout as never) })) {
+    console.log(line);
+    const counts = /\| (\d+) passed.*\| (\d+) failed/.exec(line);
+    totals.passed += Number(counts?.[1] ?? 0);
+    totals.failed += Number(counts?.[2] ?? 0);
+  }
+  return (await child.status).success;
+}
+
 if (!await ensureAdapter()) Deno.exit(1);
-const targets = Deno.args.length > 0
-  ? Deno.args
-  : ["--doc", "tests", "kernels", "io", "notebooks/lib"];
-const args = ["test", "-A", "--no-check", "--parallel", ...targets];
-Deno.exit((await new Deno.Command(Deno.execPath(), { args }).spawn().status).code);
+const results = await Promise.all((Deno.args.length > 0 ? [Deno.args] : HALVES).map(run));
+console.log(`${totals.passed} passed, ${totals.failed} failed`);
+Deno.exit(results.every((success) => success) ? 0 : 1);

@@ -36,20 +36,15 @@ export async function readList(whole: Body): Promise<Table> {
   const checkAlignment = alignmentCheck(body, column);
   const [lines, labels, totals]: [number[], string[], number[]] = [[], [], []];
   const [empty, repeated] = [new LineTally(), new LineTally()];
-  let blanks: number[] = [];
   let lastRow: Cell[] = [];
   for await (const block of body.blocks()) {
     for (const [i, row] of block.rows.entries()) {
       const line = block.lines[i];
-      // A blank line between amounts may be a missing one; blank lines at the end are not.
       if (!grid.keepsEmptyRows && row.every(isBlank)) {
-        blanks.push(line);
+        empty.hold(line);
         continue;
       }
-      if (blanks.length > 0) {
-        for (const blank of blanks) empty.add(blank);
-        blanks = [];
-      }
+      empty.release();
       checkAlignment(row, line);
       const cell = row[column];
       if (isMissing(cell)) empty.add(line);

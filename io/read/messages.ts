@@ -30,9 +30,20 @@ export function placed(error: unknown, place: string): unknown {
 export class LineTally {
   count = 0;
   readonly #first: number[] = [];
+  readonly #held: number[] = [];
 
   add(line: number): void {
     if (this.count++ < 12) this.#first.push(line);
+  }
+
+  /** Notes a line that counts only if more follows: a blank line at the end is no missing amount. */
+  hold(line: number): void {
+    this.#held.push(line);
+  }
+
+  /** Counts the lines that are being held. */
+  release(): void {
+    if (this.#held.length > 0) { for (const line of this.#held.splice(0)) this.add(line); }
   }
 
   /** For example "line 3" or "rows 3, 8". */

@@ -28,18 +28,15 @@ export async function* rowBlocks(body: Body, size: number): AsyncGenerator<RowBl
   });
   const [skipped, totals] = [new LineTally(), new LineTally()];
   let builder = new RowsBuilder(input.options.decimals);
-  let [lines, labels, blanks]: [number[], string[], number[]] = [[], [], []];
+  let [lines, labels]: [number[], string[]] = [[], []];
   for await (const block of body.blocks()) {
     for (const [i, row] of block.rows.entries()) {
       const line = block.lines[i];
       if (!grid.keepsEmptyRows && row.every(isBlank)) {
-        blanks.push(line);
+        skipped.hold(line);
         continue;
       }
-      if (blanks.length > 0) {
-        for (const blank of blanks) skipped.add(blank);
-        blanks = [];
-      }
+      skipped.release();
       if (names.all.size > 0 && isTotalRow(body, names, row, line)) {
         totals.add(line);
         continue;

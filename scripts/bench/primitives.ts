@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { compact, type Gpu, scan, sort } from "../../mod.ts";
+import { compact, expand, type Gpu, scan, sort } from "../../mod.ts";
 import { deviceTime, type Figure, MiB, wallTime } from "./measure.ts";
 import { cudaPeers, peerMs } from "./peers.ts";
 import { words } from "./workloads.ts";
@@ -80,8 +80,36 @@ async function* benchSort(gpu: Gpu, host: Uint32Array): AsyncGenerator<Figure> {
   yield* timed(gpu, "sort pairs", { case: "cub-sort-pairs" }, () => sort(keys, values));
 }
 
+/** The same number of records from one item among a million, and from all of them evenly. */
+async function* benchExpand(gpu: Gpu): AsyncGenerator<Figure> {
+  const [items, each] = [2 ** 20, 64];
+  const times = [];
+  for (
+    const host of [
+      new Uint32Array(items).with(items >> 1, items * each),
+      new Uint32Array(items).fill(each),
+    ]
+  ) {
+    using counts = gpu.upload(host);
+    times.push(
+      await deviceTime(gpu, 5, async () => {
+        using made = await expand(counts, { record: "u32", body: "return rank;" });
+        assert.deepEqual([...await made.columns.value.read(items * each - 1)], [
+          host[items >> 1] - 1,
+        ]);
+      }),
+    );
+  }
+  yield {
+    name: "expand one huge item: device time",
+    ...times[0],
+    peer: "an even spread",
+    peers: times[1].ours,
+  };
+}
+
 export async function* benchPrimitives(gpu: Gpu | undefined): AsyncGenerator<Figure> {
   if (!gpu) return;
   const host = words(3, WORDS);
-  for (const bench of [benchCompact, benchScan, benchSort]) yield* bench(gpu, host);
+  for (const bench of [benchCompact, benchScan, benchSort, benchExpand]) yield* bench(gpu, host);
 }

@@ -8,7 +8,8 @@ import { draw, founding, ROWS } from "./workloads.ts";
 
 const ARRAYS = 20000;
 
-async function writePartners(path: string): Promise<void> {
+/** Writes the 5.2 GB of partner sums as a .npy file. */
+export async function writePartners(path: string): Promise<void> {
   using file = await Deno.create(path);
   const header =
     `{'descr': '<i4', 'fortran_order': False, 'shape': (${ARRAYS}, ${ROWS}), }`.padEnd(117) + "\n";
