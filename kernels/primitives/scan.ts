@@ -12,7 +12,7 @@ import tileCode from "./scan.wgsl" with { type: "text" };
 import downCode from "./scan_down.wgsl" with { type: "text" };
 import { withGroupScan } from "./workgroup.ts";
 
-const LANES = 256;
+const LANES = 64;
 const TILE = 16 * LANES;
 /** This many totals of tiles need no level of their own: each tile scans them for itself. */
 const FEW_TILES = 16;
@@ -64,7 +64,7 @@ function scanLevel(
   using totals = tiles > 1 ? device.scratch(type, tiles) : undefined;
   if (totals) {
     const up = withGroupScan(device, vector, {
-      name: "scan: add tiles",
+      name: "scan",
       lanes: LANES,
       inputs: { source: vector },
       outputs: { totals: type },
@@ -75,7 +75,7 @@ function scanLevel(
     if (tiles > FEW_TILES) scanLevel(totals, totals, outcome, { count: tiles, carry }, false);
   }
   const down = withGroupScan(device, vector, {
-    name: "scan: write sums",
+    name: "scan",
     lanes: LANES,
     inputs: { ...source !== sums && { source: vector }, ...totals && { totals: type } },
     outputs: { sums: vector, outcome: "u32" },

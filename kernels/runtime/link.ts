@@ -37,6 +37,8 @@ export class Link {
   readonly #slots = new Uint32Array(PASSES * PARAMETER_WORDS);
   #passes = 0;
   #encoder?: GPUCommandEncoder;
+  /** The compute pass of the last launch, which the next one joins if it has the same name. */
+  #open?: { name: string; encoder: GPUComputePassEncoder };
 
   constructor({ device, info, subgroupSize }: Opened) {
     this.device = device;
@@ -50,7 +52,10 @@ export class Link {
     device.lost.then(({ message }) => self.deref()?.lose(message));
   }
 
+  /** The encoder, ready for a command other than a launch. */
   get encoder(): GPUCommandEncoder {
+    if (this.#open) this.guard(() => this.#open!.encoder.end());
+    this.#open = undefined;
     return this.#encoder ??= this.device.createCommandEncoder();
   }
 
@@ -101,12 +106,18 @@ export class Link {
         binding,
         resource,
       }));
-      const encoder = this.encoder.beginComputePass(this.timer.stamp(pass.name));
+      const { name } = pass;
+      if (this.#open?.name !== name) {
+        this.#open = { name, encoder: this.encoder.beginComputePass(this.timer.stamp(name)) };
+      }
+      const { encoder } = this.#open;
       encoder.setPipeline(pass.pipeline);
       encoder.setBindGroup(0, this.device.createBindGroup({ layout: pass.layout, entries }));
       encoder.dispatchWorkgroups(...pass.groups);
+      if (!alone) return;
       encoder.end();
-      if (alone) this.#submit();
+      this.#open = undefined;
+      this.#submit();
     };
     if (alone) this.capture(encode);
     else this.guard(encode);

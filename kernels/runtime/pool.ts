@@ -9,6 +9,9 @@ const REUSE_SLACK = 1.125;
 const SPARE_SHARE = 0.125;
 const SPARE_BYTES = 2 ** 20;
 
+/** Staging buffers up to this size are the last to leave the pool. */
+export const SMALL_STAGING_BYTES = 2 ** 17;
+
 /** A device buffer: one for kernels, or a staging buffer that the host can map. */
 export interface Block {
   readonly buffer: GPUBuffer;
@@ -120,7 +123,10 @@ export class Pool extends Allocator {
     // A buffer may be destroyed once the commands that use it are submitted, but not before.
     if (this.pooled > keep) this.link.flush();
     while (this.pooled > keep) {
-      const { buffer, bytes } = this.#free.shift()!;
+      const at = this.#free.findIndex(({ staging, bytes }) =>
+        !staging || bytes > SMALL_STAGING_BYTES
+      );
+      const [{ buffer, bytes }] = this.#free.splice(Math.max(at, 0), 1);
       buffer.destroy();
       this.pooled -= bytes;
       totals.held -= bytes;

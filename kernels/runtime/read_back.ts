@@ -2,7 +2,7 @@ import type { Storage } from "./array.ts";
 import type { Device } from "./device.ts";
 import { bytesOf, type HostArray, hostArray } from "./element.ts";
 import { KernelError } from "./errors.ts";
-import type { Block } from "./pool.ts";
+import { type Block, SMALL_STAGING_BYTES } from "./pool.ts";
 import { contentsOf } from "./staging.ts";
 
 /** A read that is short of staging memory goes in pieces, but none smaller than this. */
@@ -21,12 +21,20 @@ interface Span {
   bytes: number;
 }
 
+/** Small staging buffers come in few sizes where there is room, since a reused one is read sooner. */
+function stagingFor(bytes: number, room: number): number {
+  const rounded = 2 ** Math.ceil(Math.log2(Math.max(bytes, 16)));
+  return rounded <= Math.min(SMALL_STAGING_BYTES, room / 16) ? rounded : Math.ceil(bytes / 16) * 16;
+}
+
 /** Copies spans to the host in one round trip. The copies are queued before it first waits. */
 async function roundTrip(device: Device, spans: Span[]): Promise<ArrayBuffer[]> {
   const { link, allocator, common } = device;
   const blocks: Block[] = [];
   try {
-    for (const { bytes } of spans) blocks.push(allocator.take(Math.ceil(bytes / 16) * 16, true));
+    for (const { bytes } of spans) {
+      blocks.push(allocator.take(stagingFor(bytes, allocator.room / spans.length), true));
+    }
     spans.forEach(({ buffer, offset, bytes }, k) => {
       link.encoder.copyBufferToBuffer(buffer, offset, blocks[k].buffer, 0, bytes);
     });

@@ -17,9 +17,22 @@ export interface Hit {
   nearest?: Bounds;
 }
 
+/** What turns a hit into a match. `wide` is whether the problem's values need 64 bits. */
+export type Origin = Pick<Problem, "query" | "firstRow" | "rowStep"> & {
+  places: number;
+  wide: boolean;
+};
+
+export function originOf(
+  { query, firstRow, rowStep, rows }: Problem,
+  units: Int32Array | BigInt64Array,
+): Origin {
+  return { query, firstRow, rowStep, places: rows.places, wide: units instanceof BigInt64Array };
+}
+
 /** The packed matches of one batch. */
 export interface Hits {
-  readonly problem: Problem;
+  readonly origin: Origin;
   readonly length: number;
   /** The host memory that they hold, or will while they are put in order. */
   readonly bytes: number;

@@ -29,7 +29,7 @@ function widened(
 function distanceOf(hits: Hits, index: number, target: Bounds, places: number): bigint {
   const units = hits.at(index).units.reduce<bigint>((sum, x) => sum + BigInt(x), 0n);
   return abs(
-    rescale(differenceOf({ units, places: hits.problem.rows.places }, target), places, "down"),
+    rescale(differenceOf({ units, places: hits.origin.places }, target), places, "down"),
   );
 }
 
@@ -92,6 +92,6 @@ export async function* closestOutcomes(
 }
 
 function withTarget(hits: Hits, target: Bounds): Hits {
-  const { problem, length, bytes } = hits;
-  return { problem, length, bytes, at: (index) => ({ ...hits.at(index), nearest: target }) };
+  const { origin, length, bytes } = hits;
+  return { origin, length, bytes, at: (index) => ({ ...hits.at(index), nearest: target }) };
 }

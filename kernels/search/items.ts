@@ -21,6 +21,8 @@ export interface Group {
 export interface Items {
   problem: Problem;
   row: number;
+  /** A copy of the row. */
+  units: ExactRows["units"];
   /** Ascending, and divided by their common factor. */
   values: bigint[];
   uses: number[];
@@ -38,11 +40,10 @@ export interface Items {
   flipped: boolean;
 }
 
-function groupsOf({ rows, rules, query }: Problem, row: number): Group[] {
-  const { offsets, units } = rows as ExactRows;
+function groupsOf({ rules, query }: Problem, units: Items["units"]): Group[] {
   const groups = new Map<bigint | number, Group>();
-  for (let k = 0; k < offsets[row + 1] - offsets[row]; k++) {
-    const value = BigInt(units[offsets[row] + k]);
+  for (let k = 0; k < units.length; k++) {
+    const value = BigInt(units[k]);
     const key = query.distinct ? value : k;
     const group = groups.get(key) ?? { value, positions: [], low: 0, high: 0 };
     groups.set(key, group);
@@ -139,7 +140,9 @@ export function itemsOf(
   list: boolean,
 ): Items | undefined {
   const { rules } = problem;
-  const all = groupsOf(problem, row);
+  const rows = problem.rows as ExactRows;
+  const units = rows.units.slice(rows.offsets[row], rows.offsets[row + 1]);
+  const all = groupsOf(problem, units);
   if (targets.length === 0 || !tighten(all, targets, rules)) return undefined;
   const open = all.filter(({ low, high }) => low < high);
   const groups = [...open, ...all.filter(({ low, high }) => low === high && low > 0)];
@@ -167,7 +170,7 @@ export function itemsOf(
   ];
   if (minSize > maxSize) return undefined;
   const sized = minSize > reachable[0] || maxSize < reachable[1];
-  const items = { problem, row, values, uses, groups, sized, surplus: list ? 0 : empties };
+  const items = { problem, row, units, values, uses, groups, sized, surplus: list ? 0 : empties };
 
   const size = uses.reduce((a, b) => a + b, 0);
   if (size - minSize >= maxSize) return { ...items, ranges, minSize, maxSize, flipped: false };

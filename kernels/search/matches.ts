@@ -2,9 +2,8 @@ import { z } from "zod";
 import { check } from "../runtime/check.ts";
 import { type Bundle, DISPLAY, displayTable, formatCount, SHOWN_ROWS } from "../runtime/display.ts";
 import { InputError, LimitError } from "../runtime/errors.ts";
-import type { Hit, Hits } from "./batch.ts";
+import type { Hit, Hits, Origin } from "./batch.ts";
 import { formatDecimal } from "./decimal.ts";
-import type { Problem } from "./problem.ts";
 import { differenceOf } from "./targets.ts";
 import type { Found, Match, Matches, Summary } from "./types.ts";
 import { countUpTo } from "./words.ts";
@@ -17,7 +16,7 @@ export interface Piece {
   length: number;
 }
 
-function matchOf({ query, rows: { places }, firstRow, rowStep }: Problem, hit: Hit): Match {
+function matchOf({ query, places, firstRow, rowStep }: Origin, hit: Hit): Match {
   const { indices, units, nearest } = hit;
   // 32-bit values add up exactly in a double, since a combination has at most 2^21 of them.
   const quick = typeof units[0] === "number" && units.length <= 2 ** 21;
@@ -69,12 +68,12 @@ export class PackedMatches implements Matches {
     if (!(place >= 0 && place < this.length)) return undefined;
     const p = countUpTo(this.#firsts, place) - 1;
     const { hits } = this.#pieces[p];
-    return matchOf(hits.problem, hits.at(place - this.#firsts[p]));
+    return matchOf(hits.origin, hits.at(place - this.#firsts[p]));
   }
 
   *[Symbol.iterator](): Generator<Match> {
     for (const { hits, length } of this.#pieces) {
-      for (let k = 0; k < length; k++) yield matchOf(hits.problem, hits.at(k));
+      for (let k = 0; k < length; k++) yield matchOf(hits.origin, hits.at(k));
     }
   }
 
@@ -86,17 +85,17 @@ export class PackedMatches implements Matches {
           "Take the records of each batch of `streamSums`, with a `memoryLimit`.",
       );
     }
-    const sources = this.#pieces.map(({ hits }) => hits.problem.rows);
+    const sources = this.#pieces.map(({ hits }) => hits.origin);
     const Kind = sources.some(({ places }) => places > 0)
       ? Float64Array
-      : sources.every((rows) => "units" in rows && rows.units instanceof Int32Array)
+      : sources.every(({ wide }) => !wide)
       ? Int32Array
       : BigInt64Array;
     const records = new Kind(this.length * width);
     const convert = Kind === Float64Array ? toDouble : Kind === Int32Array ? Number : BigInt;
     let at = 0;
     for (const { hits, length } of this.#pieces) {
-      const { places } = hits.problem.rows;
+      const { places } = hits.origin;
       for (let k = 0; k < length; k++, at += width) {
         const { units } = hits.at(k);
         if (units.length > width) {

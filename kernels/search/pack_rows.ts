@@ -54,8 +54,7 @@ export function packRows(rows: Rows, decimals: number | undefined, named: boolea
     const columns = Object.values(rows.columns);
     const column = rows.columns.value ?? (columns.length === 1 ? columns[0] : undefined);
     if (!column) throw new InputError("A Ragged of records needs a column named `value`.");
-    // Matches are decoded later, so they must not see what the caller writes to the arrays next.
-    if (column instanceof Int32Array) return new ExactRows(rows.offsets.slice(), column.slice(), 0);
+    if (column instanceof Int32Array) return new ExactRows(rows.offsets, column, 0);
     return packRows(cut(rows.offsets, column), decimals, named);
   }
   const stray = rows.findIndex((row) => !isList(row));

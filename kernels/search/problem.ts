@@ -1,4 +1,5 @@
 // A checked query, as problems over scaled integers: one, or one for each block of streamed rows.
+import { Ragged } from "../primitives/ragged.ts";
 import { readAhead } from "../primitives/read_ahead.ts";
 import { check } from "../runtime/check.ts";
 import { InputError } from "../runtime/errors.ts";
@@ -181,7 +182,12 @@ export async function* problemsOf(query: Query, shard: Shard = WHOLE): AsyncGene
   }
   const blocks = async function* (): AsyncGenerator<ExactRows> {
     for await (const block of rows) {
-      yield packRows(check(rowsSchema, block, "block of rows") as Rows, decimals, true);
+      const packed = packRows(check(rowsSchema, block, "block of rows") as Rows, decimals, true);
+      // The source is asked for its next block at once, and may reuse the memory of a Ragged.
+      const { offsets, units, places } = packed;
+      yield block instanceof Ragged
+        ? new ExactRows(offsets.slice(), units.slice(), places)
+        : packed;
     }
   };
   let first = 0;

@@ -36,7 +36,7 @@ function inOrder(pieces: JoinHits[], length: number): Hits {
 
 function reordered(pieces: JoinHits[], firsts: Uint32Array, order: Uint32Array): Hits {
   return {
-    problem: pieces[0].problem,
+    origin: pieces[0].origin,
     length: order.length,
     bytes: pieces.reduce((sum, { bytes }) => sum + bytes, 0),
     at(index) {

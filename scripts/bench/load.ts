@@ -55,7 +55,6 @@ async function measureLoad(scales: number[] = [1, 10], runs = 3): Promise<LoadFi
 
 /** The sparse workload, whose values have the most digits. */
 async function writeWorkload(path: string, scale: number): Promise<void> {
-  // In small parts, because a child's peak of memory starts from that of its parent.
   for (let row = 0; row < scale * ROWS; row += 257) {
     const lines = Array.from({ length: Math.min(257, scale * ROWS - row) }, (_, r) => {
       const first = WIDTH * (row + r);
@@ -88,8 +87,13 @@ export async function* benchLoad(): AsyncGenerator<Figure> {
 }
 
 if (import.meta.main) {
+  // Sampled, because the system's own peak for a process starts from that of its parent.
+  let peakBytes = 0;
+  const sample = (): number => peakBytes = Math.max(peakBytes, Deno.memoryUsage().rss);
+  const sampler = setInterval(sample, 20);
   const start = performance.now();
   await LOADERS[Deno.args[0]](Deno.args[1]);
   const ms = performance.now() - start;
-  console.log(JSON.stringify({ ms, peakBytes: process.resourceUsage().maxRSS * 1024 }));
+  clearInterval(sampler);
+  console.log(JSON.stringify({ ms, peakBytes: sample() }));
 }

@@ -31,7 +31,7 @@ Deno.test("showing 100 million matches decodes ten of them", async () => {
   const [{ hits: one }] = await Array.fromAsync(run.pieces());
   let decoded = 0;
   const at = (): Hit => (decoded++, one.at(0));
-  const hits: Hits = { problem: one.problem, length: 1e8, bytes: 0, at };
+  const hits: Hits = { origin: one.origin, length: 1e8, bytes: 0, at };
   const bundle = await shown(new PackedMatches([{ hits, length: 1e8 }]));
   assert.match(bundle["text/plain"], /^100,000,000 matches; the first 10 shown/);
   assert.deepEqual([decoded, bodyRows(bundle)], [10, 10]);

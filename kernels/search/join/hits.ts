@@ -1,7 +1,5 @@
-import { type Hit, type Hits, sizeOf } from "../batch.ts";
-import type { ExactRows } from "../exact_rows.ts";
+import { type Hit, type Hits, type Origin, originOf, sizeOf } from "../batch.ts";
 import type { Items } from "../items.ts";
-import type { Problem } from "../problem.ts";
 import { type Box, RANGES } from "./box.ts";
 
 /** Matches whose tuples are kept cost this much each, with the keys that put them in order. */
@@ -76,7 +74,7 @@ const decoders = new WeakMap<Items, Runs>();
 
 /** The matches of one batch of a join, as the tuples of cpu.ts, in no useful order. */
 export class JoinHits implements Hits {
-  readonly problem: Problem;
+  readonly origin: Origin;
   readonly row: number;
   readonly length: number;
   readonly bytes: number;
@@ -84,7 +82,7 @@ export class JoinHits implements Hits {
 
   constructor(private readonly box: Box, private readonly tuples: Uint32Array) {
     const { items } = box.part;
-    this.problem = items.problem;
+    this.origin = originOf(items.problem, items.units);
     this.row = items.row;
     this.length = tuples.length / 4;
     this.bytes = this.length * MATCH_BYTES;
@@ -119,14 +117,13 @@ export class JoinHits implements Hits {
     for (let k = 0; k < length; k++) {
       for (let use = 0; use < uses[k]; use++) indices.push(positions[k]);
     }
-    const { offsets, units } = this.problem.rows as ExactRows;
-    const { row } = this;
+    const { row, units } = this.box.part.items;
     return {
       row,
       target: this.targetAt(index),
       combination: 0,
       indices,
-      units: indices.map((k) => units[offsets[row] + k]),
+      units: indices.map((k) => units[k]),
     };
   }
 }

@@ -137,9 +137,9 @@ export class ListedBatch implements Batch {
   async #outcome(kept: Kept, stride: number, want: Want): Promise<Outcome> {
     const count = BigInt(kept.count);
     if (!want.list || kept.count === 0) return { count };
-    const hits = new ListedHits(this.listing, this.box, stride, kept as PackedIds);
-    const { rows } = this.listing.problem;
-    if (rows instanceof AcrossRows) await hits.fetch(rows, want.signal);
-    return { count, hits };
+    return {
+      count,
+      hits: await ListedHits.of(this.listing, this.box, stride, kept as PackedIds, want.signal),
+    };
   }
 }

@@ -1,15 +1,10 @@
-import { OutOfMemoryError } from "../../runtime/errors.ts";
 import { AcrossRows } from "../across_rows.ts";
-import { type Hit, type Hits, sizeOf, type Span } from "../batch.ts";
+import { type Hit, type Hits, type Origin, originOf, sizeOf, type Span } from "../batch.ts";
 import type { Problem } from "../problem.ts";
 import type { Range } from "../targets.ts";
-import { countUpTo } from "../words.ts";
-import { eachBlock } from "./chunks.ts";
 import type { Combinations } from "./combinations.ts";
 import { idAt, type PackedIds } from "./ids.ts";
-
-/** The most values to fetch for the matches of one batch of partners. */
-const FETCHED_VALUES = 2 ** 24;
+import { copyValues, fetchValues, type Values } from "./values.ts";
 
 /** What a listed search tries. */
 export interface Listing {
@@ -27,24 +22,38 @@ export interface Box {
 
 /** Listed matches, in order. Candidate `(row * targets + target) * stride + combination` of a box. */
 export class ListedHits implements Hits {
-  readonly problem: Problem;
   readonly length: number;
-  /** For partners, which are not in memory: the values of each match. */
-  #fetched?: { starts: Uint32Array; units: Int32Array | BigInt64Array };
+  origin!: Origin;
+  #values!: Values;
 
-  constructor(
-    private readonly listing: Listing,
+  private constructor(
+    private readonly ranges: Range[],
+    private readonly all: Combinations,
     private readonly box: Box,
     private readonly stride: number,
     private readonly ids: PackedIds,
   ) {
-    this.problem = listing.problem;
     this.length = ids.lows.length;
   }
 
+  static async of(
+    listing: Listing,
+    box: Box,
+    stride: number,
+    ids: PackedIds,
+    signal?: AbortSignal,
+  ): Promise<ListedHits> {
+    const { problem, problem: { rows }, ranges, combinations } = listing;
+    const hits = new ListedHits(ranges, combinations, box, stride, ids);
+    hits.#values = rows instanceof AcrossRows
+      ? await fetchValues(rows, hits, combinations, signal)
+      : copyValues(rows, box.rows, hits, combinations);
+    hits.origin = originOf(problem, hits.#values.units);
+    return hits;
+  }
+
   get bytes(): number {
-    return this.ids.lows.byteLength + this.ids.starts.byteLength +
-      (this.#fetched?.units.byteLength ?? 0);
+    return this.ids.lows.byteLength + this.ids.starts.byteLength + this.#values.units.byteLength;
   }
 
   placeOf(index: number): [row: number, target: number, combination: number] {
@@ -59,8 +68,10 @@ export class ListedHits implements Hits {
   }
 
   at(index: number): Hit {
-    const { ranges, combinations: all, problem: { rows } } = this.listing;
+    const { ranges, all } = this;
+    const { starts, units, byRow } = this.#values;
     const [row, t, c] = this.placeOf(index);
+    const start = starts[byRow ? row - this.box.rows[0] : index];
     const hit: Hit = {
       row,
       target: ranges[t].id,
@@ -70,39 +81,8 @@ export class ListedHits implements Hits {
     };
     for (let at = all.offsets[c], k = 0; at < all.offsets[c + 1]; at++, k++) {
       hit.indices.push(all.indices[at]);
-      hit.units.push(
-        rows instanceof AcrossRows
-          ? this.#fetched!.units[this.#fetched!.starts[index] + k]
-          : rows.units[rows.offsets[row] + all.indices[at]],
-      );
+      hit.units.push(units[start + (byRow ? all.indices[at] : k)]);
     }
     return hit;
-  }
-
-  /** Reads the arrays of partners again, for the values of the matches. */
-  async fetch(rows: AcrossRows, signal?: AbortSignal): Promise<void> {
-    const all = this.listing.combinations;
-    const starts = new Uint32Array(Math.min(this.length, FETCHED_VALUES) + 1);
-    const places = Array.from(starts.subarray(1), (_, index) => {
-      const place = this.placeOf(index);
-      starts[index + 1] = starts[index] + all.at(place[2]).length;
-      if (starts[index + 1] < FETCHED_VALUES) return place;
-      throw new OutOfMemoryError("The values of a batch's matches do not fit in memory.");
-    });
-    let units: Int32Array | BigInt64Array = new Int32Array(starts[this.length]);
-    for await (const [first, end, { units: read }] of eachBlock(rows, all)) {
-      signal?.throwIfAborted();
-      if (read instanceof BigInt64Array && units instanceof Int32Array) {
-        units = BigInt64Array.from(units, BigInt);
-      }
-      const convert = units instanceof Int32Array ? Number : BigInt;
-      places.forEach(([row, , c], index) => {
-        const list = all.at(c);
-        for (let k = countUpTo(list, first - 1); k < list.length && list[k] < end; k++) {
-          units[starts[index] + k] = convert(read[(list[k] - first) * rows.length + row]);
-        }
-      });
-    }
-    this.#fetched = { starts, units };
   }
 }

@@ -8,7 +8,7 @@ function prefixSums(items, inclusive) {
 }
 
 gpuTest("scan equals a running sum at every tile edge", async (gpu) => {
-  for (const [k, length] of [...EDGES, 16 * 4096, 16 * 4096 + 1].entries()) {
+  for (const [k, length] of [...EDGES, 16 * 1024, 16 * 1024 + 1].entries()) {
     const Kind = [Uint32Array, Int32Array, Float32Array][k % 3];
     const items = Kind.from(words(k, length), (x) => x % 100 - (Kind === Uint32Array ? 0 : 50));
     using xs = gpu.upload(items);

@@ -51,12 +51,10 @@ Deno.test("on the CPU, each way of filling the tables agrees with brute force", 
 });
 
 gpuTest("on the GPU, each way of filling the tables agrees with brute force", async (gpu) => {
-  await holds(
-    listQueries(7),
-    30,
-    (query) =>
-      eachStrategyAgrees(query, 2 ** 13, "software", (batch, want) => batch.onGpu(gpu, want)),
-  );
+  const agrees = (query) =>
+    eachStrategyAgrees(query, 2 ** 13, "software", (batch, want) => batch.onGpu(gpu, want));
+  await agrees({ values: [1, 2, 3, 5], maxUses: 3, maxSize: 4, target: { min: 5, max: 12 } });
+  await holds(listQueries(7), 30, agrees);
 }, [{}]);
 
 gpuTest("the list workloads give their known matches, within a memory limit", async (gpu) => {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { AcrossRows } from "../../../kernels/search/across_rows.ts";
+import { ExactRows } from "../../../kernels/search/exact_rows.ts";
 import { packRows } from "../../../kernels/search/pack_rows.ts";
 import {
   countSums,
@@ -170,3 +171,23 @@ gpuTest("partners that are read piece by piece equal their transpose", async (gp
   ]);
   await assert.rejects(findSums({ rows: across, target: 1 }), /--size/);
 }, [{ bindingLimit: 4096 }]);
+
+Deno.test("partners whose blocks differ in width and places give exact values", async () => {
+  // Arrays this long are read one at a time.
+  const length = 2 ** 21 + 1;
+  const block = (units, places) => new ExactRows(Uint32Array.of(0, length), units, places);
+  const blocks = [
+    block(new Int32Array(length).with(7, 15), 1),
+    block(new BigInt64Array(length).with(7, 2n ** 40n), 1),
+    block(new Int32Array(length).with(7, -2), 0),
+    block(new Int32Array(length).with(7, 4), 1),
+  ];
+  const across = new AcrossRows(4, length, 1, (first) => blocks[first]);
+  const found = await findSums({ rows: across, minSize: 4, target: { min: 1 } }, { device: "cpu" });
+  assert.deepEqual([...found].map(({ row, values }) => [row, values]), [[7, [
+    "1.5",
+    "109951162777.6",
+    "-2",
+    "0.4",
+  ]]]);
+});

@@ -117,3 +117,12 @@ Deno.test("published problems give their counts", async () => {
     assert.equal(await countSums(query, { device: "cpu" }), BigInt(count), name);
   }
 });
+
+Deno.test("matches do not change when the caller reuses the rows afterwards", async () => {
+  for (const [algorithm, target] of [["listed", 3], ["listed", { min: 3 }], ["join", 3]]) {
+    const rows = Ragged.from([...Array(40).fill([9, 9]), [1, 2]], "i32");
+    const found = await findSums({ rows, target }, { algorithm });
+    rows.columns.value.fill(0);
+    assert.deepEqual(found.at(-1).values, ["1", "2"]);
+  }
+});
