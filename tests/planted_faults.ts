@@ -7,6 +7,13 @@ import { fileURLToPath } from "node:url";
 /** What is wrong, the file under kernels/, its text before and after, and the tests that should see it. */
 const FAULTS = [
   [
+    "a range marks only its first cell",
+    "search/join/cells.ts",
+    "return width > 0 ?",
+    "return false ?",
+    "search/join",
+  ],
+  [
     "a restart keeps its matches",
     "search/row_sorter.ts",
     "restarts !== undefined &&",

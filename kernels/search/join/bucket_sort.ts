@@ -52,14 +52,4 @@ export class BucketSort {
     const bucket = value * this.#scale | 0;
     return countUpTo(this.keys, value, this.#starts[bucket], this.#starts[bucket + 1]);
   }
-
-  /** False if no key lies from `low` to `high`; quicker than asking how many do. */
-  mayHold(low: number, high: number): boolean {
-    if (low < 0 || high > this.span) return true;
-    const [keys, end] = [this.keys, this.#starts[(high * this.#scale | 0) + 1]];
-    let at = this.#starts[low * this.#scale | 0];
-    if (end - at > SMALL_BUCKET) return true;
-    for (; at < end; at++) if (+(keys[at] >= low) & +(keys[at] <= high)) return true;
-    return false;
-  }
 }

@@ -1,6 +1,7 @@
 // Joins the left pairs (a, b) of one window, sorted, with the right pairs (c, d) of each target.
 import { WORD, WordList } from "../words.ts";
 import { BucketSort } from "./bucket_sort.ts";
+import { Cells, doublesOf, EXACT } from "./cells.ts";
 import { countPairs, eachSpan } from "./pairs.ts";
 
 /** The widest window whose sums, counted from its low end, are exact as doubles. */
@@ -49,31 +50,83 @@ function admits(
   return size >= minSize && size <= maxSize;
 }
 
-function sortedLeft(
+function widthOf(windows: Uint32Array, k: number): number {
+  return (windows[4 * k + 3] - windows[4 * k + 1]) * WORD + (windows[4 * k + 2] - windows[4 * k]);
+}
+
+/** The left pairs whose sums, counted from the window's low end, may be `wanted`. */
+function leftPairs(
   { sums: [as, bs], window, filter }: JoinTask,
-): { sorted: BucketSort; pairs: Uint32Array } {
-  const keys = new Float64Array(countPairs(window, as, bs));
-  const pairs = new Uint32Array(2 * keys.length);
-  let count = 0;
+  count: number,
+  wanted?: Sifter,
+): { keys: Float64Array; pairs: Uint32Array } {
+  const keys = new Float64Array(count);
+  const pairs = new Uint32Array(2 * count);
+  const passed = new Uint32Array(bs.length / 2);
+  let kept = 0;
   eachSpan(window, as, bs, (_, a, start, end) => {
     const high = as[2 * a + 1] - window[1], low = as[2 * a] - window[0];
     const last = filter ? filter.tags[0][4 * a + 2] : 0;
-    let at = count;
-    for (let b = start; b < end; b++) {
+    const length = wanted?.cells.sift(wanted.steps, start, end, high * WORD + low, 0, passed) ??
+      end - start;
+    let at = kept;
+    for (let k = 0; k < length; k++) {
+      const b = wanted ? passed[k] : start + k;
       if (last > 0 && !follows(last, filter!.tags[1], b)) continue;
       keys[at] = (high + bs[2 * b + 1]) * WORD + (low + bs[2 * b]);
       pairs[2 * at] = a;
       pairs[2 * at++ + 1] = b;
     }
-    count = at;
+    kept = at;
   });
-  const span = (window[3] - window[1]) * WORD + (window[2] - window[0]);
-  return { sorted: new BucketSort(keys.subarray(0, count), span), pairs };
+  return { keys: keys.subarray(0, kept), pairs };
+}
+
+/** Cells, with the second table of the side that is to be sifted through them. */
+interface Sifter {
+  cells: Cells;
+  steps: Float64Array;
+}
+
+/** Adds to `cells` the left sums that some right pair wants. */
+function markWanted(
+  { sums: [, , cs, ds], window, ends, rights }: JoinTask,
+  { cells, steps }: Sifter,
+): Cells {
+  eachSpan(rights, cs, ds, (t, c, start, end) => {
+    const high = ends[4 * t + 1] - window[1] - cs[2 * c + 1],
+      low = ends[4 * t] - window[0] - cs[2 * c];
+    cells.add(steps, start, end, high * WORD + low, widthOf(ends, t));
+  });
+  return cells;
+}
+
+/** The sorted left pairs, and where targets are narrow, the cells that they lie in. */
+function sortedLeft(task: JoinTask): { sorted: BucketSort; pairs: Uint32Array; present?: Sifter } {
+  const { sums: [as, bs, cs, ds], window, ends, rights } = task;
+  const span = widthOf(window, 0);
+  const count = countPairs(window, as, bs);
+  let width = 0;
+  for (let t = 0; 4 * t < ends.length; t++) width = Math.max(width, widthOf(ends, t));
+  // Then most pairs have no partner, and a bit tells that far sooner than sorting and searching do.
+  const narrow = 8 * (width + 1) * count < span && span < EXACT;
+  const [ups, downs] = narrow ? [doublesOf(bs, 1), doublesOf(ds, -1)] : [];
+  const wanted = ups && downs && countPairs(rights, cs, ds) < 8 * count
+    ? {
+      cells: markWanted(task, { cells: new Cells(span, count, width), steps: downs }),
+      steps: ups,
+    }
+    : undefined;
+  const { keys, pairs } = leftPairs(task, count, wanted);
+  const present = downs &&
+    { cells: new Cells(span, keys.length, width).add(keys, 0, keys.length, 0, 0), steps: downs };
+  return { sorted: new BucketSort(keys, span), pairs, present };
 }
 
 export function joinOnCpu(task: JoinTask): Joined | undefined {
   const { sums: [, , cs, ds], window, ends, rights, filter, list, most } = task;
-  const { sorted, pairs } = sortedLeft(task);
+  const { sorted, pairs, present } = sortedLeft(task);
+  const passed = new Uint32Array(ds.length / 2);
   const tuples = new WordList(4 * task.room);
   let [count, candidates, full] = [0, 0, false];
 
@@ -95,11 +148,20 @@ export function joinOnCpu(task: JoinTask): Joined | undefined {
     const fromHigh = ends[4 * t + 1] - high, fromLow = ends[4 * t] - low;
     const toHigh = ends[4 * t + 3] - high, toLow = ends[4 * t + 2] - low;
     const last = filter ? filter.tags[2][4 * c + 2] : 0;
-    for (let d = start; d < end; d++) {
+    const length = present?.cells.sift(
+      present.steps,
+      start,
+      end,
+      fromHigh * WORD + fromLow,
+      widthOf(ends, t),
+      passed,
+    ) ?? end - start;
+    for (let k = 0; k < length; k++) {
+      const d = present ? passed[k] : start + k;
       if (last > 0 && !follows(last, filter!.tags[3], d)) continue;
       const from = (fromHigh - ds[2 * d + 1]) * WORD + (fromLow - ds[2 * d]);
       const to = (toHigh - ds[2 * d + 1]) * WORD + (toLow - ds[2 * d]);
-      if (sorted.mayHold(from, to)) take(sorted.upTo(from - 1), sorted.upTo(to), t, c, d);
+      take(sorted.upTo(from - 1), sorted.upTo(to), t, c, d);
     }
   });
   return full ? undefined : { count: BigInt(count), tuples: tuples.finish() };

@@ -195,3 +195,22 @@ Deno.test("sizes tighten the bounds, and close values are tallied by size", asyn
     await countSums({ values: upTo(100), target: 2525, minSize: 50, maxSize: 50 }),
   );
 });
+
+Deno.test("narrow ranges among sparse sums lose no match at the edge of a cell", async () => {
+  const values = Array.from(words(4, 26), (x) => x % 2 ** 19);
+  const middle = values.reduce((a, b) => a + b) >> 1;
+  for (const width of [0, 1, 7, 30]) {
+    const query = { values, target: { min: middle, max: middle + width } };
+    const { count } = await findSums(query, { device: "cpu", algorithm: "join" });
+    let expected = 0n;
+    const sumsOf = (half) => half.reduce((sums, x) => sums.concat(sums.map((sum) => sum + x)), [0]);
+    const rights = Map.groupBy(sumsOf(values.slice(13)), (sum) => sum);
+    for (const left of sumsOf(values.slice(0, 13))) {
+      for (let sum = middle; sum <= middle + width; sum++) {
+        expected += BigInt(rights.get(sum - left)?.length ?? 0);
+      }
+    }
+    assert.ok(expected > 0n);
+    assert.equal(count, expected);
+  }
+});
