@@ -14,7 +14,7 @@ import { type Body, columnName } from "./header.ts";
 import { listOf } from "./messages.ts";
 
 /** The columns in which amounts are at least half of what is written. */
-export function numberColumns({ head, header }: Body): number[] {
+function numberColumns({ head, header }: Body): number[] {
   const width = Math.max(...head.map((row) => row.length));
   const columns = Array.from({ length: width }, (_, column) => column).filter((column) => {
     const cells = head.map((row) => row[column]).filter((c) => !isBlank(c) && !isPlaceholder(c));

@@ -50,7 +50,7 @@ export type ArgumentsOf<D> =
 const TAKEN = /^(i|item|rank|threads|emit|main|Record|LANES|sumsift.*)$/;
 
 /** A name that is safe to write into WGSL. */
-export const nameSchema: z.ZodType<string, string> = z.string()
+const nameSchema: z.ZodType<string, string> = z.string()
   .regex(/^[A-Za-z]\w*$/, "a name must be a letter, then letters, digits or _")
   .refine((name) => !TAKEN.test(name), "this name is taken; choose another");
 

@@ -101,7 +101,7 @@ function assertCovers(query: Query, longest: number): void {
 type Setting = Pick<Problem, "query" | "rules" | "bounds" | "combinations">;
 
 /** The problem of some rows, numbered from `firstRow` in steps of `rowStep`. */
-export function problemOf(
+function problemOf(
   { query, rules, bounds, combinations }: Setting,
   rows: ExactRows | AcrossRows,
   [firstRow, rowStep]: number[],

@@ -74,6 +74,7 @@ export async function plotTimeline(
   samples: readonly MemorySample[],
   title: string = "Device memory through one run",
 ): Promise<Chart> {
+  check(z.string(), title, "title");
   const kept = thin(check(samplesSchema, samples, "timeline"));
   const peak = Math.max(...kept.map(({ live, pooled }) => live + pooled));
   const [unit, bytes] = peak < 2 ** 21 ? ["KiB", 2 ** 10] : ["MiB", 2 ** 20];

@@ -4,6 +4,7 @@ import { formatBytes } from "../../kernels/runtime/bytes.ts";
 import { check } from "../../kernels/runtime/check.ts";
 import { Device } from "../../kernels/runtime/device.ts";
 import { formatCount } from "../../kernels/runtime/display.ts";
+import { reclaim } from "../../kernels/runtime/reclaim.ts";
 import { withTable } from "./table.ts";
 
 /** What a job cost at one block count. Where it did not fit, the costs are NaN. */
@@ -43,6 +44,9 @@ export async function runAndFree(job: () => unknown): Promise<void> {
 }
 
 async function measure(gpu: Gpu, blocks: number, job: () => unknown): Promise<ProfileRow> {
+  // Arrays that an earlier run dropped would count against this one. They can go after a turn.
+  await new Promise((resolve) => setImmediate(resolve));
+  if (gpu.memory.live > 0) reclaim();
   gpu.trim();
   const before = gpu.traffic.readBytes;
   try {

@@ -9,7 +9,7 @@ import { draw, founding, ROWS } from "./workloads.ts";
 const ARRAYS = 20000;
 
 /** Writes the 5.2 GB of partner sums as a .npy file. */
-export async function writePartners(path: string): Promise<void> {
+async function writePartners(path: string): Promise<void> {
   using file = await Deno.create(path);
   const header =
     `{'descr': '<i4', 'fortran_order': False, 'shape': (${ARRAYS}, ${ROWS}), }`.padEnd(117) + "\n";

@@ -75,3 +75,9 @@ Deno.test("a progress bar outside Jupyter leaves the search alone", async () => 
   assert.equal(await countSums({ values: [1, 2, 3], target: 3 }, { ...progress }), 2n);
   assert.equal(progress.signal.aborted, false);
 });
+
+Deno.test("arrays that a job drops do not count against its later runs", async () => {
+  using gpu = await openGpu();
+  const rows = await profileMemory(gpu, [1000, 12, 12], (blocks) => void gpu.zeros("u32", blocks));
+  assert.deepEqual(rows.map(({ peakBytes }) => peakBytes), [4000, 48, 48]);
+});

@@ -16,7 +16,7 @@ import { endsOf, type Quest } from "./task.ts";
 import { OutOfMemoryError } from "../../runtime/errors.ts";
 
 /** The dimensions of a box, in the order of its matches. */
-export const DIMENSIONS = ["rows", "targets", "combinations"] as const;
+const DIMENSIONS = ["rows", "targets", "combinations"] as const;
 
 /** Some rows, targets and combinations, tried through `tables` of partial sums or by adding up. */
 export class ListedBatch implements Batch {

@@ -88,7 +88,7 @@ export function largest(trials: Trial[], density: Density, strategy: string): Tr
 }
 
 /** The most blocks that a strategy ran within `budget` bytes; 0 if none of its runs did. */
-export function mostBlocks(
+function mostBlocks(
   trials: Trial[],
   density: Density,
   strategy: string,
