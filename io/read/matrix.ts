@@ -1,5 +1,5 @@
 import { InputError, LimitError } from "../../kernels/runtime/errors.ts";
-import { ExactRows } from "../../kernels/search/exact_rows.ts";
+import { evenOffsets, ExactRows } from "../../kernels/search/exact_rows.ts";
 import { MAX_VALUES } from "./limits.ts";
 
 /** The one block of `blocks`, which were asked for in the size {@link MAX_VALUES}. */
@@ -26,8 +26,4 @@ export function transpose({ offsets, units, places, length }: ExactRows): ExactR
     for (let at = 0; at < width; at++) turned[at * length + row] = units[row * width + at];
   }
   return new ExactRows(evenOffsets(width, length), turned, places);
-}
-
-export function evenOffsets(rows: number, width: number): Uint32Array {
-  return new Uint32Array(rows + 1).map((_, row) => row * width);
 }

@@ -1,7 +1,6 @@
 import { shortestFloat32 } from "../../kernels/search/decimal.ts";
-import { ExactRows, RowsBuilder } from "../../kernels/search/exact_rows.ts";
+import { evenOffsets, ExactRows, RowsBuilder } from "../../kernels/search/exact_rows.ts";
 import type { Sink } from "./amounts.ts";
-import { evenOffsets } from "./matrix.ts";
 import { placed } from "./messages.ts";
 import type { Elements, NpyFile } from "./npy_file.ts";
 

@@ -1,4 +1,4 @@
-import { ExactRows } from "./exact_rows.ts";
+import { evenOffsets, ExactRows } from "./exact_rows.ts";
 
 /**
  * Rows given sideways: row `r` of the search is element `r` of each of many equally long arrays.
@@ -31,7 +31,7 @@ export class AcrossRows {
         for (let r = first; r < end; r += step) picked[at++] = units[array * this.length + r];
       }
       return new ExactRows(
-        new Uint32Array(to - from + 1).map((_, k) => k * length),
+        evenOffsets(to - from, length),
         picked,
         places,
       );

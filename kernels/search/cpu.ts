@@ -22,6 +22,12 @@ interface Job extends TaskMessage {
   reject(error: unknown): void;
 }
 
+/** The result of a task, which has none if its matches outgrew their room. */
+export function fitting<T>(result: T): NonNullable<T> {
+  if (result) return result;
+  throw new OutOfMemoryError("The matches of one batch do not fit. Raise memoryLimit (--memory).");
+}
+
 /** The CPU engine: runs tasks on workers, or with none, on the calling thread. */
 export class Cpu implements Disposable {
   /** The jobs that each worker has been sent, oldest first. */
@@ -42,10 +48,7 @@ export class Cpu implements Disposable {
       this.#waiting.push({ name, input, resolve, reject });
       this.#dispatch();
     });
-    if (result) return result as NonNullable<ReturnType<Tasks[N]>>;
-    throw new OutOfMemoryError(
-      "The matches of one batch do not fit. Raise memoryLimit (--memory).",
-    );
+    return fitting(result as ReturnType<Tasks[N]>);
   }
 
   #dispatch(): void {

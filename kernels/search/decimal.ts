@@ -54,6 +54,11 @@ export function abs(value: bigint): bigint {
   return value < 0n ? -value : value;
 }
 
+/** For sorting in ascending order. */
+export function ascending(a: number | bigint, b: number | bigint): number {
+  return a < b ? -1 : Number(a > b);
+}
+
 export function least(a: bigint, b: bigint): bigint {
   return a < b ? a : b;
 }

@@ -22,6 +22,11 @@ export class ExactRows {
   }
 }
 
+/** The offsets of `rows` rows that are all `width` long. */
+export function evenOffsets(rows: number, width: number): Uint32Array {
+  return new Uint32Array(rows + 1).map((_, row) => row * width);
+}
+
 /** The error for values or sums that do not fit 63 bits at `places` decimal places. */
 export function tooWide(what: string, places: number): LimitError {
   return new LimitError(

@@ -1,5 +1,5 @@
 // One row, reduced to what is still open once the bounds have decided all that they can.
-import { abs, least, most } from "./decimal.ts";
+import { abs, ascending, least, most } from "./decimal.ts";
 import type { ExactRows } from "./exact_rows.ts";
 import type { Problem } from "./problem.ts";
 import type { Rules } from "./rules.ts";
@@ -51,7 +51,7 @@ function groupsOf({ rules, query }: Problem, units: Items["units"]): Group[] {
     group.low += rules.minUses(k);
     group.high += rules.maxUses(k);
   }
-  return [...groups.values()].sort((a, b) => a.value < b.value ? -1 : Number(a.value > b.value));
+  return [...groups.values()].sort((a, b) => ascending(a.value, b.value));
 }
 
 /** The least and the greatest sum, when value `k` is used from 0 to `uses[k]` times. */

@@ -4,7 +4,7 @@ import { readAhead } from "../primitives/read_ahead.ts";
 import { check } from "../runtime/check.ts";
 import { InputError } from "../runtime/errors.ts";
 import { AcrossRows } from "./across_rows.ts";
-import { abs, most } from "./decimal.ts";
+import { abs, ascending, most } from "./decimal.ts";
 import { ExactRows, SUM_LIMIT, tooWide } from "./exact_rows.ts";
 import { type Combinations, packCombinations } from "./listed/combinations.ts";
 import { packRows, pickRows } from "./pack_rows.ts";
@@ -58,9 +58,7 @@ export function largestOf(units: Int32Array | BigInt64Array): bigint {
 
 /** The largest size of a sum of at most `size` items of one row. */
 function rowReach(row: Int32Array | BigInt64Array, size: number, rules: Rules): bigint {
-  const order = Array.from(row.keys()).sort((a, b) =>
-    row[a] < row[b] ? -1 : Number(row[a] > row[b])
-  );
+  const order = Array.from(row.keys()).sort((a, b) => ascending(row[a], row[b]));
   const extremes = [-1n, 1n].map((sign) => {
     let [sum, left] = [0n, size];
     for (const k of sign < 0n ? order : order.toReversed()) {

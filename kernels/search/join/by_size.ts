@@ -2,6 +2,7 @@
 // k slots, in order, dealt into four runs; so each is found once.
 import { LimitError } from "../../runtime/errors.ts";
 import type { Goal } from "../batch.ts";
+import { least } from "../decimal.ts";
 import type { Items } from "../items.ts";
 import { logChoose } from "../listed/enumerate.ts";
 import { clampRanges, hullOf } from "../targets.ts";
@@ -65,7 +66,7 @@ function partOfSize(items: Items, size: number): Part | undefined {
     quarters: tables.quarters,
     ranges,
     filter,
-    maxLeft: share < top ? share : top,
+    maxLeft: least(share, top),
     fixed: [],
   };
 }

@@ -1,5 +1,5 @@
 // A join: four tables, and the ranges that the sum of one entry from each must meet.
-import { least } from "../decimal.ts";
+import { least, most } from "../decimal.ts";
 import type { Items } from "../items.ts";
 import { clampRanges, hullOf, type Range } from "../targets.ts";
 import { type Entries, type Quarter, quarterOf } from "./quarter.ts";
@@ -36,7 +36,7 @@ export function tablesOf(entries: Entries[], fold: boolean): Tables | undefined 
   const bases = entries.map(({ sums }) => sums.reduce(least));
   let [span, maxSize] = [0n, 0];
   entries.forEach(({ sums, tags }, q) => {
-    span += sums.reduce((a, b) => a > b ? a : b) - bases[q];
+    span += sums.reduce(most) - bases[q];
     maxSize += sums.reduce((size, _, k) => Math.max(size, tags.words[4 * k]), 0);
   });
   if (span >= 2n ** 64n) return undefined;

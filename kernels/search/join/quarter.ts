@@ -1,4 +1,5 @@
 // One of the four tables of a join: combinations of some of the items, sorted by sum.
+import { ascending } from "../decimal.ts";
 import type { Items } from "../items.ts";
 import { logChoose } from "../listed/enumerate.ts";
 import { WordList } from "../words.ts";
@@ -137,9 +138,7 @@ export function quarterOf(
   }
   const order = top <= CPU_SPAN
     ? new BucketSort(Float64Array.from(keys, Number), Number(top)).order
-    : new Uint32Array(keys.length).map((_, k) => k).sort((a, b) =>
-      keys[a] < keys[b] ? -1 : Number(keys[a] > keys[b])
-    );
+    : new Uint32Array(keys.length).map((_, k) => k).sort((a, b) => ascending(keys[a], keys[b]));
   return {
     keys: keys.map((_, k) => keys[order[k]]),
     tags: new Uint32Array(4 * keys.length).map((_, k) => tags.words[4 * order[k >> 2] + (k & 3)]),

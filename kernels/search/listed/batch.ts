@@ -1,7 +1,7 @@
 import type { Device } from "../../runtime/device.ts";
 import { AcrossRows } from "../across_rows.ts";
 import { type Batch, cutSpan, type Outcome, sizeOf, type Want } from "../batch.ts";
-import type { Cpu } from "../cpu.ts";
+import { type Cpu, fitting } from "../cpu.ts";
 import { ExactRows } from "../exact_rows.ts";
 import { pickRows } from "../pack_rows.ts";
 import { blockOf, chunksOf } from "./chunks.ts";
@@ -13,7 +13,6 @@ import { sumsOnGpu } from "./sums_gpu.ts";
 import type { TablesTask } from "./tables_cpu.ts";
 import { BLOCK, tablesOnGpu } from "./tables_gpu.ts";
 import { endsOf, type Quest } from "./task.ts";
-import { OutOfMemoryError } from "../../runtime/errors.ts";
 
 /** The dimensions of a box, in the order of its matches. */
 const DIMENSIONS = ["rows", "targets", "combinations"] as const;
@@ -83,11 +82,7 @@ export class ListedBatch implements Batch {
     // Partners are added as they are read; sending them to a worker would cost as much.
     const sums = new Sums(grid);
     for await (const chunk of chunks) sums.add(chunk);
-    const kept = sums.kept();
-    if (kept) return kept;
-    throw new OutOfMemoryError(
-      "The matches of one batch do not fit. Raise memoryLimit (--memory).",
-    );
+    return fitting(sums.kept());
   }
 
   #quest({ list, most, bytes }: Want): Quest {
