@@ -1,18 +1,10 @@
 // Makes sure that WebGPU has a Vulkan adapter, which the tests need.
+import { succeeds } from "./command.ts";
 
 const PACKAGES = ["mesa-vulkan-drivers", "libvulkan1"];
 const INSTALL = `apt-get update && apt-get install -y --no-install-recommends ${
   PACKAGES.join(" ")
 }`;
-
-async function succeeds(command: string, options: Deno.CommandOptions): Promise<boolean> {
-  try {
-    return (await new Deno.Command(command, options).output()).success;
-  } catch (error) {
-    if (error instanceof Deno.errors.NotFound) return false;
-    throw error;
-  }
-}
 
 /** Asks a new process, since this one would not see a driver that was installed after it looked. */
 function hasAdapter(): Promise<boolean> {
@@ -20,26 +12,20 @@ function hasAdapter(): Promise<boolean> {
   const env: Record<string, string> = Deno.build.os === "linux"
     ? { DENO_WEBGPU_BACKEND: "vulkan" }
     : {};
-  return succeeds(Deno.execPath(), {
-    args: ["eval", "Deno.exit(await navigator.gpu.requestAdapter() ? 0 : 1)"],
-    env,
-  });
+  const probe = "Deno.exit(await navigator.gpu.requestAdapter() ? 0 : 1)";
+  return succeeds([Deno.execPath(), "eval", probe], { env });
 }
 
 /** Installs Debian's software driver if there is no adapter. Says what to run if it may not. */
 export async function ensureAdapter(): Promise<boolean> {
   if (await hasAdapter()) return true;
   const asRoot = Deno.uid() === 0 ? [] : ["sudo", "-n"];
-  const [command, ...args] = [...asRoot, "env", "DEBIAN_FRONTEND=noninteractive"];
-  if (await succeeds(command, { args: [...args, "apt-get", "--version"] })) {
+  const prefix = [...asRoot, "env", "DEBIAN_FRONTEND=noninteractive"];
+  if (await succeeds([...prefix, "apt-get", "--version"])) {
     console.error(
       `WebGPU has no adapter, so Debian's software driver is being installed:\n  ${INSTALL}`,
     );
-    await succeeds(command, {
-      args: [...args, "sh", "-c", INSTALL],
-      stdout: "null",
-      stderr: "inherit",
-    });
+    await succeeds([...prefix, "sh", "-c", INSTALL], { stderr: "inherit" });
     if (await hasAdapter()) return true;
   }
   console.error(

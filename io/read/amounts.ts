@@ -1,7 +1,8 @@
 import { InputError } from "../../kernels/runtime/errors.ts";
+import { placed, quote } from "../../kernels/runtime/text.ts";
 import { formatDecimal } from "../../kernels/search/decimal.ts";
 import { type Block, type Cell, type Grid, placeOf, textOf } from "./grid.ts";
-import { listOf, placed, quote } from "./messages.ts";
+import { listOf } from "./messages.ts";
 import { type Mark, parseWritten, type Written } from "./number.ts";
 
 /** Where numbers go. A `RowsBuilder` is one. */

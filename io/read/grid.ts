@@ -50,6 +50,11 @@ export function isBlank(cell: Cell | undefined): boolean {
   return cell === undefined || (typeof cell === "string" && cell.trim() === "");
 }
 
+/** Whether a cell is empty, or has only the dash that people put in an empty one. */
+export function isMissing(cell: Cell | undefined): boolean {
+  return isBlank(cell) || (typeof cell === "string" && /^\s*[-–—]\s*$/.test(cell));
+}
+
 export function isNumber(cell: Cell | undefined): boolean {
   if (typeof cell !== "string") return cell !== undefined;
   return /^-?\d+$/.test(cell) || parseWritten(cell) !== undefined;

@@ -1,4 +1,5 @@
 import { InputError } from "../../kernels/runtime/errors.ts";
+import { quote } from "../../kernels/runtime/text.ts";
 import {
   type Block,
   type Cell,
@@ -12,7 +13,7 @@ import {
   textOf,
 } from "./grid.ts";
 import { HEAD_ROWS } from "./limits.ts";
-import { LineTally, listOf, quote } from "./messages.ts";
+import { LineTally, listOf } from "./messages.ts";
 import { isCurrency } from "./number.ts";
 
 /** A grid parted into its header and the data below it. */

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { formatBytes } from "../../kernels/runtime/bytes.ts";
-import { check } from "../../kernels/runtime/check.ts";
+import { check, functionSchema } from "../../kernels/runtime/check.ts";
 import { InputError, LimitError } from "../../kernels/runtime/errors.ts";
+import { printable } from "../../kernels/runtime/text.ts";
 import { MAX_DIGITS } from "../../kernels/search/decimal.ts";
+import { readAt, throwFileFault } from "../file.ts";
 import { MAX_HELD_BYTES } from "./limits.ts";
-import { printable } from "./messages.ts";
 import type { ReadOptions, Source } from "./types.ts";
 
 /** Bytes that can be read in any order and more than once, with the options for reading them. */
@@ -31,8 +32,7 @@ const optionsSchema: z.ZodType<ReadOptions> = z.strictObject({
   decimal: z.enum([".", ","]).optional(),
   decimals: z.int().min(0).max(MAX_DIGITS).optional(),
   signal: z.instanceof(AbortSignal).optional(),
-  onNote: z.custom<(note: string) => void>((f) => typeof f === "function", "Expected a function")
-    .optional(),
+  onNote: functionSchema.optional(),
 });
 
 /** Opens a source. A file is read where it lies; a pipe is read to its end and held in memory. */
@@ -42,7 +42,13 @@ export async function openInput(source: Source, given: ReadOptions = {}): Promis
   const name = nameOf(source);
   const explain = (error: unknown): never => {
     options.signal?.throwIfAborted();
-    throw explained(error, name);
+    if (!(error instanceof Deno.errors.NotCapable)) {
+      throwFileFault(InputError, `read ${name}`, error);
+    }
+    throw new InputError(
+      `Cannot read ${name}: Deno lacks the permission. Run it with --allow-read.`,
+      { cause: error },
+    );
   };
   const bytes = await bytesOf(source, name, options.signal).catch(explain);
   const said = new Set<string>();
@@ -78,17 +84,10 @@ async function bytesOf(source: Source, name: string, signal?: AbortSignal): Prom
   if (!isFile) return held((await Deno.open(source)).readable, name, signal);
   return {
     size,
-    // Each read opens the file anew, so that a table needs no closing and reads may overlap.
     async read(start, length) {
-      using file = await Deno.open(source);
-      await file.seek(start, Deno.SeekMode.Start);
-      const bytes = new Uint8Array(length);
-      for (let filled = 0; filled < length;) {
-        const count = await file.read(bytes.subarray(filled));
-        if (count === null) throw new InputError(`${name} shrank while it was read. Try again.`);
-        filled += count;
-      }
-      return bytes;
+      const bytes = await readAt(source, start, length);
+      if (bytes.length === length) return bytes;
+      throw new InputError(`${name} shrank while it was read. Try again.`);
     },
   };
 }
@@ -118,16 +117,4 @@ async function held(
   });
   await stream.pipeTo(sink, { signal });
   return { size, read: (start, length) => Promise.resolve(bytes.slice(start, start + length)) };
-}
-
-function explained(error: unknown, name: string): unknown {
-  const { NotCapable, NotFound, NotADirectory, PermissionDenied } = Deno.errors;
-  const reason = error instanceof NotFound || error instanceof NotADirectory
-    ? "there is no such file. Check the path."
-    : error instanceof NotCapable
-    ? "Deno lacks the permission. Run it with --allow-read."
-    : error instanceof PermissionDenied
-    ? "permission denied. Check who may read the file."
-    : undefined;
-  return reason ? new InputError(`Cannot read ${name}: ${reason}`, { cause: error }) : error;
 }

@@ -1,10 +1,11 @@
 import { InputError } from "../../kernels/runtime/errors.ts";
+import { placed, quote } from "../../kernels/runtime/text.ts";
 import { type ExactRows, RowsBuilder } from "../../kernels/search/exact_rows.ts";
+import { WordList } from "../../kernels/search/words.ts";
 import { pushPlain } from "./amounts.ts";
 import type { Input } from "./input.ts";
 import { MAX_VALUES } from "./limits.ts";
 import { onlyBlock } from "./matrix.ts";
-import { placed, quote } from "./messages.ts";
 import { linePieces } from "./text.ts";
 import type { Table } from "./types.ts";
 
@@ -80,17 +81,12 @@ export async function* sampleBlocks(input: Input, size: number): AsyncGenerator<
         "Read it with --rows, and without --label.",
     );
   }
-  let builder = new RowsBuilder(decimals);
-  let [lines, features]: [number[], Uint32Array<ArrayBuffer>] = [[], new Uint32Array(1024)];
-  const block = () => ({
-    rows: builder.finish(),
-    lines,
-    features: features.slice(0, builder.count),
-  });
+  let [builder, features] = [new RowsBuilder(decimals), new WordList()];
+  let lines: number[] = [];
+  const block = (): SampleBlock => ({ rows: builder.finish(), lines, features: features.finish() });
   for await (const samples of samplesOf(input)) {
     for (const sample of samples) {
-      features = withRoom(features, builder.count + sample.features.length);
-      features.set(sample.features, builder.count);
+      features.append(sample.features);
       try {
         for (const value of sample.values) if (!pushPlain(builder, value, 46)) builder.push(value);
       } catch (error) {
@@ -99,7 +95,7 @@ export async function* sampleBlocks(input: Input, size: number): AsyncGenerator<
       builder.endRow();
       if (builder.count + lines.push(sample.line) >= size) {
         yield block();
-        [builder, lines] = [new RowsBuilder(decimals), []];
+        [builder, features, lines] = [new RowsBuilder(decimals), new WordList(), []];
       }
     }
   }
@@ -114,12 +110,4 @@ export async function libsvmTable(input: Input): Promise<Table> {
     lineOf: (row) => lines[row],
     nameOf: (row, index) => String(features[rows.offsets[row] + index]),
   };
-}
-
-/** `words`, or a longer array in its place, with room for `length` of them. */
-export function withRoom(
-  words: Uint32Array<ArrayBuffer>,
-  length: number,
-): Uint32Array<ArrayBuffer> {
-  return length <= words.length ? words : new Uint32Array(words.buffer.transfer(8 * length));
 }

@@ -2,16 +2,11 @@ import { InputError } from "../../kernels/runtime/errors.ts";
 import { RowsBuilder } from "../../kernels/search/exact_rows.ts";
 import { Amounts } from "./amounts.ts";
 import { alignmentCheck, cellsIn, soleColumn, upright } from "./columns.ts";
-import { type Cell, isBlank, textOf } from "./grid.ts";
+import { type Cell, isBlank, isMissing, textOf } from "./grid.ts";
 import { type Body, columnName, findColumn } from "./header.ts";
 import { LineTally } from "./messages.ts";
 import { endsWithSum, isTotal, mayBeTotal, withoutLast } from "./totals.ts";
 import type { Table } from "./types.ts";
-
-/** Whether a cell is empty, or has only the dash that people put in an empty one. */
-export function isMissing(cell: Cell | undefined): boolean {
-  return isBlank(cell) || (typeof cell === "string" && /^\s*[-–—]\s*$/.test(cell));
-}
 
 /** Reads one column as one list. */
 export async function readList(whole: Body): Promise<Table> {

@@ -1,8 +1,8 @@
 import { formatBytes } from "../../kernels/runtime/bytes.ts";
 import { InputError, LimitError } from "../../kernels/runtime/errors.ts";
+import { quote } from "../../kernels/runtime/text.ts";
 import type { Input } from "./input.ts";
 import { MAX_HELD_BYTES } from "./limits.ts";
-import { quote } from "./messages.ts";
 
 const ARRAYS = {
   i1: Int8Array,

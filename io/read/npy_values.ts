@@ -1,7 +1,12 @@
+import { placed } from "../../kernels/runtime/text.ts";
 import { shortestFloat32 } from "../../kernels/search/decimal.ts";
-import { evenOffsets, ExactRows, RowsBuilder } from "../../kernels/search/exact_rows.ts";
+import {
+  evenOffsets,
+  ExactRows,
+  RowsBuilder,
+  type Units,
+} from "../../kernels/search/exact_rows.ts";
 import type { Sink } from "./amounts.ts";
-import { placed } from "./messages.ts";
 import type { Elements, NpyFile } from "./npy_file.ts";
 
 const POWERS = Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
@@ -37,7 +42,7 @@ export function exactElements(
 }
 
 /** NumPy's default integers have 64 bits, but a search is faster on 32 where they suffice. */
-function narrowed(wide: BigInt64Array): Int32Array | BigInt64Array {
+function narrowed(wide: BigInt64Array): Units {
   const halves = new Int32Array(wide.buffer, wide.byteOffset, 2 * wide.length);
   const narrow = new Int32Array(wide.length);
   for (let i = 0; i < narrow.length; i++) {

@@ -1,8 +1,8 @@
 import { InputError } from "../../kernels/runtime/errors.ts";
+import { quote } from "../../kernels/runtime/text.ts";
 import { formatOf, gridOf } from "./format.ts";
 import { type Cell, placeOf, textOf } from "./grid.ts";
 import { type Input, openInput } from "./input.ts";
-import { quote } from "./messages.ts";
 import { linePieces } from "./text.ts";
 import type { Source } from "./types.ts";
 

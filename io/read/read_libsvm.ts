@@ -1,8 +1,9 @@
 import { Ragged } from "../../kernels/primitives/ragged.ts";
 import { InputError } from "../../kernels/runtime/errors.ts";
+import { quote } from "../../kernels/runtime/text.ts";
+import { WordList, wordsOf } from "../../kernels/search/words.ts";
 import { openInput } from "./input.ts";
-import { samplesOf, withRoom } from "./libsvm.ts";
-import { quote } from "./messages.ts";
+import { samplesOf } from "./libsvm.ts";
 import type { Source } from "./types.ts";
 
 /**
@@ -21,25 +22,21 @@ export async function readLibsvm(
   };
   const labels: number[] = [];
   const offsets = [0];
-  let [indices, bits] = [new Uint32Array(1024), new Uint32Array(1024)];
-  let count = 0;
+  const [indices, bits] = [new WordList(), new WordList()];
   for await (const samples of samplesOf(input)) {
-    const needed = samples.reduce((sum, { values }) => sum + values.length, count);
-    [indices, bits] = [withRoom(indices, needed), withRoom(bits, needed)];
-    const floats = new Float32Array(bits.buffer);
     for (const { line, label, features, values } of samples) {
       labels.push(toFloat(label, line));
-      indices.set(features, count);
-      for (const value of values) floats[count++] = toFloat(value, line);
-      offsets.push(count);
+      indices.append(features);
+      bits.append(wordsOf(Float32Array.from(values, (value) => toFloat(value, line))));
+      offsets.push(indices.length);
     }
   }
   if (labels.length === 0) throw new InputError(`${input.name} is empty. It has no samples.`);
   return {
     labels: new Float32Array(labels),
     rows: new Ragged<{ index: "u32"; value: "f32" }>(new Uint32Array(offsets), {
-      index: indices.slice(0, count),
-      value: new Float32Array(bits.buffer.slice(0, 4 * count)),
+      index: indices.finish(),
+      value: new Float32Array(bits.finish().buffer),
     }),
   };
 }

@@ -1,10 +1,11 @@
 import { formatBytes } from "../../kernels/runtime/bytes.ts";
 import { InputError, LimitError } from "../../kernels/runtime/errors.ts";
+import { printable, quote } from "../../kernels/runtime/text.ts";
 import { toDecimal } from "../../kernels/search/decimal.ts";
 import { type Cell, type Grid, isNumber, nameKey } from "./grid.ts";
 import type { Input } from "./input.ts";
 import { MAX_CELLS, MAX_DOCUMENT_BYTES } from "./limits.ts";
-import { listOf, printable, quote } from "./messages.ts";
+import { listOf } from "./messages.ts";
 import { zipEntries } from "./zip.ts";
 
 interface Sheet {

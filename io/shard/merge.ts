@@ -1,10 +1,10 @@
 import { InputError } from "../../kernels/runtime/errors.ts";
+import { counted } from "../../kernels/runtime/text.ts";
 import { compareMatches } from "../../kernels/search/order.ts";
 import type { Summary } from "../../kernels/search/types.ts";
 import type { Entry, Result } from "../write/result.ts";
-import { counted } from "../write/text.ts";
 import type { ShardHeader } from "./format.ts";
-import { checkShard, readEntries, type Shard } from "./read_shard.ts";
+import { checkShard, readEntries, type ShardFile } from "./read_shard.ts";
 
 /** The bytes of text to hold at once over all shards, and the bounds on one shard's part of it. */
 const READ_AHEAD = { total: 2 ** 22, least: 2 ** 12, most: 2 ** 16 };
@@ -24,7 +24,7 @@ export function mismatch(a: ShardHeader, b: ShardHeader): string | undefined {
 }
 
 /** A shard of the run that most of them belong to, so that the odd one out takes the blame. */
-function typical(shards: Shard[]): Shard {
+function typical(shards: ShardFile[]): ShardFile {
   const runs = Map.groupBy(
     shards,
     ({ header }) => JSON.stringify({ ...header, shard: header.shard.count }),
@@ -33,7 +33,7 @@ function typical(shards: Shard[]): Shard {
 }
 
 /** What keeps intact shards from being each shard of one search, once. */
-function faultsOfSet(shards: Shard[]): string[] {
+function faultsOfSet(shards: ShardFile[]): string[] {
   const model = typical(shards);
   const { count } = model.header.shard;
   const faults: string[] = [];
@@ -83,7 +83,7 @@ function sink(heap: Cursor[], at: number): void {
 }
 
 /** The first `most` entries of all shards. They are in order if each shard's are. */
-async function* interleave(shards: Shard[], most: number): AsyncGenerator<Entry[]> {
+async function* interleave(shards: ShardFile[], most: number): AsyncGenerator<Entry[]> {
   const share = Math.floor(READ_AHEAD.total / shards.length);
   const chunkBytes = Math.min(Math.max(share, READ_AHEAD.least), READ_AHEAD.most);
   const heap: Cursor[] = [];
@@ -129,7 +129,7 @@ function addSummaries(a: Summary, b: Summary): Summary {
  */
 export async function mergeShards(paths: string[], most: number = Infinity): Promise<Result> {
   if (paths.length === 0) throw new InputError("There are no shard files to merge.");
-  const shards: Shard[] = [];
+  const shards: ShardFile[] = [];
   const faults: string[] = [];
   for (const path of paths) {
     try {

@@ -1,15 +1,14 @@
 import { createHash, type Hash } from "node:crypto";
 import { isList } from "../../kernels/primitives/ragged.ts";
+import { nextTurn } from "../../kernels/runtime/turn.ts";
 import { AcrossRows } from "../../kernels/search/across_rows.ts";
 import { formatDecimal, toDecimal } from "../../kernels/search/decimal.ts";
-import { ExactRows } from "../../kernels/search/exact_rows.ts";
+import { ExactRows, type Units } from "../../kernels/search/exact_rows.ts";
 import { packRows } from "../../kernels/search/pack_rows.ts";
 import type { Query, Target } from "../../kernels/search/types.ts";
 
 /** The values to hash between turns of the event loop, which is where Ctrl-C is noticed. */
 const STRIDE = 2 ** 22;
-
-type Units = Int32Array | BigInt64Array;
 
 /** A row in its one smallest form, whatever scale and width it shared with its neighbours. */
 function reduced(units: Units, places: number): { units: Units; places: number } {
@@ -52,7 +51,7 @@ async function hashData(hash: Hash, query: Query): Promise<void> {
       sinceTurn += row.units.length + 64;
       if (sinceTurn < STRIDE) continue;
       sinceTurn = 0;
-      await new Promise((resolve) => setTimeout(resolve));
+      await nextTurn();
     }
   }
 }

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { z } from "zod";
 import { InputError } from "../../kernels/runtime/errors.ts";
 import type { Summary } from "../../kernels/search/types.ts";
-import { throwFileFault } from "../write/file_fault.ts";
+import { readAt, throwFileFault } from "../file.ts";
 import type { Entry } from "../write/result.ts";
 import {
   endLine,
@@ -15,7 +15,7 @@ import {
 } from "./format.ts";
 
 /** A shard file that has been read to its end and found whole. */
-export interface Shard {
+export interface ShardFile {
   path: string;
   header: ShardHeader;
   summary: Summary;
@@ -30,26 +30,13 @@ const EDGE = 4096;
 const END_BYTES = endLine("0".repeat(64)).length;
 const CHECK_CHUNK = 2 ** 20;
 
-/** Opens the file anew for each piece, so that thousands of shards need no file handles. */
-async function readAt(path: string, start: number, end: number): Promise<Uint8Array> {
-  try {
-    using file = Deno.openSync(path);
-    file.seekSync(start, Deno.SeekMode.Start);
-    const bytes = new Uint8Array(end - start);
-    let filled = 0;
-    while (filled < bytes.length) {
-      const read = await file.read(bytes.subarray(filled));
-      if (read === null) break;
-      filled += read;
-    }
-    return bytes.subarray(0, filled);
-  } catch (error) {
-    throwFileFault(InputError, `read ${path}`, error);
-  }
+function bytesAt(path: string, start: number, end: number): Promise<Uint8Array> {
+  return readAt(path, start, end - start)
+    .catch((error) => throwFileFault(InputError, `read ${path}`, error));
 }
 
 async function textAt(path: string, start: number, end: number): Promise<string> {
-  return new TextDecoder().decode(await readAt(path, start, end));
+  return new TextDecoder().decode(await bytesAt(path, start, end));
 }
 
 function spoiled(path: string, how: string): InputError {
@@ -84,7 +71,7 @@ async function readHeader(path: string): Promise<ShardHeader> {
 }
 
 /** Reads a whole shard file, and throws an `InputError` that names it unless it is intact. */
-export async function checkShard(path: string): Promise<Shard> {
+export async function checkShard(path: string): Promise<ShardFile> {
   const header = await readHeader(path);
   const { size } = await Deno.stat(path);
   const tail = await textAt(path, Math.max(size - EDGE, 0), size);
@@ -96,7 +83,7 @@ export async function checkShard(path: string): Promise<Shard> {
   const hash = createHash("sha256");
   let lines = 0;
   for (let at = 0; at < bytes; at += CHECK_CHUNK) {
-    const chunk = await readAt(path, at, Math.min(at + CHECK_CHUNK, bytes));
+    const chunk = await bytesAt(path, at, Math.min(at + CHECK_CHUNK, bytes));
     hash.update(chunk);
     for (let end = chunk.indexOf(10); end >= 0; end = chunk.indexOf(10, end + 1)) lines++;
   }
@@ -109,7 +96,7 @@ export async function checkShard(path: string): Promise<Shard> {
 }
 
 /** The entries of a checked shard, `chunkBytes` of the file at a time. No batch is empty. */
-export async function* readEntries(shard: Shard, chunkBytes: number): AsyncGenerator<Entry[]> {
+export async function* readEntries(shard: ShardFile, chunkBytes: number): AsyncGenerator<Entry[]> {
   const { path, bytes } = shard;
   const changed = `${path} changed during the merge. Merge again once every shard has finished.`;
   const hash = createHash("sha256");
@@ -118,7 +105,7 @@ export async function* readEntries(shard: Shard, chunkBytes: number): AsyncGener
   let rest = "";
   let seen = 0;
   for (let at = 0; at < bytes; at += chunkBytes) {
-    const chunk = await readAt(path, at, Math.min(at + chunkBytes, bytes));
+    const chunk = await bytesAt(path, at, Math.min(at + chunkBytes, bytes));
     hash.update(chunk);
     const lines = decoder.decode(chunk, { stream: true }).split("\n");
     lines[0] = rest + lines[0];

@@ -1,5 +1,5 @@
+import { printable } from "../../kernels/runtime/text.ts";
 import type { Entry, Field, Layout, Result } from "./result.ts";
-import { printable } from "./text.ts";
 
 /** A start that a spreadsheet takes for a formula, in ordinary or full-width characters. */
 const FORMULA = /^\s*[=+\-@＝＋－＠]/;

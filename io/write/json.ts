@@ -1,6 +1,11 @@
+import { printable } from "../../kernels/runtime/text.ts";
 import type { Match, Summary } from "../../kernels/search/types.ts";
 import type { Layout, Result } from "./result.ts";
-import { toJson } from "./text.ts";
+
+/** JSON that is safe on a terminal. `JSON.stringify` alone lets the 8-bit controls through. */
+export function toJson(value: unknown): string {
+  return printable(JSON.stringify(value));
+}
 
 /** The members of a match as JSON, without the braces. Only labels need escaping. */
 export function matchMembers(match: Match): string {

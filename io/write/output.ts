@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { InputError, SumsiftError } from "../../kernels/runtime/errors.ts";
-import { throwFileFault } from "./file_fault.ts";
+import { statIfAny, throwFileFault } from "../file.ts";
 import type { TextSink } from "./result.ts";
 
 /** Whoever was reading the output has stopped, as `head` does. This is not a failure. */
@@ -70,16 +70,6 @@ function wholeFile(path: string, name: string, mode: number | undefined): Output
     },
     [Symbol.dispose]: discard,
   };
-}
-
-/** What is at `path`, through any links, or nothing if the system cannot say. */
-export function statIfAny(path: string): Deno.FileInfo | undefined {
-  try {
-    return Deno.statSync(path);
-  } catch (error) {
-    // Any other fault comes up again, better worded, when the file is opened.
-    if (error instanceof Deno.errors.NotCapable) throw error;
-  }
 }
 
 /** Opens a file that appears whole or not at all. No path, or `-`, is standard output. */

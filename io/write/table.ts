@@ -1,6 +1,6 @@
+import { counted, printable } from "../../kernels/runtime/text.ts";
 import type { Summary } from "../../kernels/search/types.ts";
 import type { Entry, Layout, Result } from "./result.ts";
-import { counted, printable } from "./text.ts";
 
 /** What a match is named by, after its number. */
 const PLACES = ["row", "line", "target", "combination"] as const;

@@ -2,8 +2,8 @@ import { type DeviceArray, Storage } from "../runtime/array.ts";
 import { ELEMENTS, type ItemType } from "../runtime/element.ts";
 import { launchThreads } from "../runtime/launch.ts";
 import { eachThread } from "../runtime/shader.ts";
+import { keyCode } from "./order.ts";
 import code from "./bounds.wgsl" with { type: "text" };
-import { keyCode } from "./sort.ts";
 import wideCode from "./wide.wgsl" with { type: "text" };
 
 /** WGSL for `bound_of` in the array `sorted`, whose items are of `type` and bound as `Key`. */

@@ -11,6 +11,7 @@ import {
   SCALARS,
 } from "../runtime/element.ts";
 import { InputError, OutOfMemoryError } from "../runtime/errors.ts";
+import { nextTurn } from "../runtime/turn.ts";
 import { readAhead } from "./read_ahead.ts";
 
 /** Larger chunks save no more time: the round trip of each is already small beside its upload. */
@@ -134,9 +135,7 @@ export async function* eachChunk<R>(
   };
   let begun: Begun | undefined;
   try {
-    for await (
-      const cut of readAhead(cuts)
-    ) {
+    for await (const cut of readAhead(cuts)) {
       signal?.throwIfAborted();
       using held = new DisposableStack();
       const items = await Promise.try(() => held.use(upload(device, cut))).catch(outOfMemory);
@@ -149,7 +148,7 @@ export async function* eachChunk<R>(
       begun = { cut, outcome: attempt().catch(outOfMemory) };
       begun.outcome.catch(() => {});
       // A turn of the event loop lets the work reach the device before the next upload starts.
-      await new Promise((resolve) => setImmediate(resolve));
+      await nextTurn();
     }
     if (begun) yield* finish(begun);
   } finally {

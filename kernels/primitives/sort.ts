@@ -7,7 +7,7 @@ import { launch, launchThreads } from "../runtime/launch.ts";
 import { eachThread, type Shader } from "../runtime/shader.ts";
 import { gather, storagesOf } from "./columns.ts";
 import type { Compacted } from "./compact.ts";
-import { orderCode } from "./order.ts";
+import { keyCode } from "./order.ts";
 import { queueScan } from "./scan.ts";
 import moveCode from "./sort.wgsl" with { type: "text" };
 import countCode from "./sort_count.wgsl" with { type: "text" };
@@ -23,19 +23,6 @@ export interface Sorted<K, V> extends Disposable {
   readonly keys: K;
   /** The value of each key. */
   readonly values: V;
-}
-
-/** WGSL for the keys of `type`: as words, and in unsigned order. */
-export function keyCode(type: ItemType): string {
-  const wide = bytesOf(type) === 8;
-  return `${orderCode(type)}
-const WIDE = ${wide};
-alias Key = ${wide ? "vec2u" : "u32"};
-fn words_of(key: Key) -> vec2u { return ${wide ? "key" : "vec2u(key, 0u)"}; }
-fn key_of(words: vec2u) -> Key { return words${wide ? "" : ".x"}; }
-fn order_of(key: Key) -> vec2u { return vec2u(${
-    wide ? "key.x, ordered(key.y)" : "ordered(key), 0u"
-  }); }`;
 }
 
 function shadersOf(keys: Storage, pairs: boolean): { count: Shader; move: Shader } {

@@ -1,5 +1,10 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { InputError } from "./errors.ts";
+
+export const functionSchema: z.ZodType<() => void> = z.custom<() => void>(
+  (value) => typeof value === "function",
+  "expected a function",
+);
 
 /** Parses `value`, or throws an {@link InputError} that names `what` and the offending key. */
 export function check<T>(schema: z.ZodType<T>, value: unknown, what: string): T {

@@ -45,6 +45,6 @@ export function displayTable(
 }
 
 /** Gives a plain object a display, without changing how it compares or serialises. */
-export function withDisplay<T extends object>(value: T, show: () => Bundle): T {
+export function withDisplay<T extends object>(value: T, show: () => Record<string, string>): T {
   return Object.defineProperty(value, DISPLAY, { value: show });
 }

@@ -1,4 +1,5 @@
 // Takes the contents of staging buffers, as soon as the device has written them.
+import { nextTurn } from "./turn.ts";
 
 /**
  * Deno's `mapAsync` waits for the device and maps the buffer, but then sleeps 10 ms before it says
@@ -20,7 +21,7 @@ export async function contentsOf(buffer: GPUBuffer, bytes: number): Promise<Arra
   const mapped = buffer.mapAsync(GPUMapMode.READ);
   if (READS_EARLY && mappedBefore.has(buffer)) {
     mapped.catch(() => {});
-    await new Promise((resolve) => setImmediate(resolve));
+    await nextTurn();
     try {
       return take(buffer, bytes);
     } catch {

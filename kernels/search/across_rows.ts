@@ -1,4 +1,4 @@
-import { evenOffsets, ExactRows } from "./exact_rows.ts";
+import { evenOffsets, ExactRows, unitsLike } from "./exact_rows.ts";
 
 /**
  * Rows given sideways: row `r` of the search is element `r` of each of many equally long arrays.
@@ -24,9 +24,7 @@ export class AcrossRows {
     if (length === this.length) return this;
     return new AcrossRows(this.arrays, length, this.places, async (from, to) => {
       const { units, places } = await this.read(from, to);
-      const picked = new (units instanceof Int32Array ? Int32Array : BigInt64Array)(
-        (to - from) * length,
-      );
+      const picked = unitsLike(units, (to - from) * length);
       for (let array = 0, at = 0; array < to - from; array++) {
         for (let r = first; r < end; r += step) picked[at++] = units[array * this.length + r];
       }

@@ -1,6 +1,7 @@
 // The seam between the planner, the loop over batches, and the two engines.
 import type { Device } from "../runtime/device.ts";
 import type { Cpu } from "./cpu.ts";
+import type { Units } from "./exact_rows.ts";
 import type { Problem } from "./problem.ts";
 import type { Bounds } from "./targets.ts";
 import type { Algorithm } from "./types.ts";
@@ -25,7 +26,7 @@ export type Origin = Pick<Problem, "query" | "firstRow" | "rowStep"> & {
 
 export function originOf(
   { query, firstRow, rowStep, rows }: Problem,
-  units: Int32Array | BigInt64Array,
+  units: Units,
 ): Origin {
   return { query, firstRow, rowStep, places: rows.places, wide: units instanceof BigInt64Array };
 }
@@ -119,23 +120,4 @@ export interface RowPlan extends Omit<Plan, "batches"> {
 export function knownBatch(known: Outcome, weight: number = 0): Batch {
   const outcome = (): Promise<Outcome> => Promise.resolve(known);
   return { weight, onGpu: outcome, onCpu: outcome, split: () => undefined };
-}
-
-/** A half-open range of positions. */
-export type Span = readonly [start: number, end: number];
-
-export function sizeOf([start, end]: Span): number {
-  return end - start;
-}
-
-/** Consecutive spans of at most `size`, as even as they can be, that cover `span`. */
-export function* cutSpan(span: Span, size: number): Generator<Span> {
-  const pieces = Math.ceil(sizeOf(span) / Math.max(1, Math.floor(size)));
-  for (let index = 0; index < pieces; index++) yield shareOf(span, { index, count: pieces });
-}
-
-/** One of `count` even shares of a span. */
-export function shareOf(span: Span, { index, count }: { index: number; count: number }): Span {
-  const edge = (k: number): number => span[0] + Math.floor(sizeOf(span) * k / count);
-  return [edge(index), edge(index + 1)];
 }

@@ -1,4 +1,5 @@
 import { InputError, LimitError } from "../runtime/errors.ts";
+import { quote } from "../runtime/text.ts";
 
 /** An exact number: a bigint, a decimal string, or a JS number read as its shortest decimal. */
 export type Amount = number | bigint | string;
@@ -19,15 +20,14 @@ export function toDecimal(amount: unknown): Decimal {
   if (typeof amount === "bigint") return { units: amount, places: 0 };
   if (Number.isSafeInteger(amount)) return { units: BigInt(amount as number), places: 0 };
   const text = String(amount).trim();
-  const shown = JSON.stringify(text.length > 40 ? `${text.slice(0, 40)}...` : text);
   const parts = typeof amount === "object" ? null : NUMBER.exec(text);
   if (!parts || !(parts[2] || parts[3])) {
-    throw new InputError(`${shown} is not a number. Write it like 1234.5, -7 or 1.5e3.`);
+    throw new InputError(`${quote(text)} is not a number. Write it like 1234.5, -7 or 1.5e3.`);
   }
   const [, sign, whole, fraction = "", exponent = "0"] = parts;
   if (whole.length + fraction.length > MAX_DIGITS || Math.abs(Number(exponent)) > MAX_DIGITS) {
     throw new LimitError(
-      `${shown} is too long: a number may have ${MAX_DIGITS} digits and an exponent within ` +
+      `${quote(text)} is too long: a number may have ${MAX_DIGITS} digits and an exponent within ` +
         `±${MAX_DIGITS}. Round it, or use another unit.`,
     );
   }

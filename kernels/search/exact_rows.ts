@@ -22,6 +22,14 @@ export class ExactRows {
   }
 }
 
+/** Scaled integers, in 32 bits where they all fit. */
+export type Units = Int32Array | BigInt64Array;
+
+/** So many zeros, as wide as `units`. */
+export function unitsLike(units: Units, length: number): Units {
+  return units instanceof Int32Array ? new Int32Array(length) : new BigInt64Array(length);
+}
+
 /** The offsets of `rows` rows that are all `width` long. */
 export function evenOffsets(rows: number, width: number): Uint32Array {
   return new Uint32Array(rows + 1).map((_, row) => row * width);

@@ -1,5 +1,6 @@
 // The one loop that runs every search: problems become batches, and batches become outcomes.
 import { OutOfMemoryError } from "../runtime/errors.ts";
+import { nextTurn } from "../runtime/turn.ts";
 import { type Batch, type Goal, type Outcome, SORTED_MATCHES, type Want } from "./batch.ts";
 import { CPU_BYTES, Engine } from "./engine.ts";
 import { assertFeasible, planOf } from "./plan.ts";
@@ -59,7 +60,7 @@ export class Loop implements Disposable {
 
   async #takeTurn(): Promise<void> {
     if (performance.now() - this.#lastTurn > TURN_MS) {
-      await new Promise((resolve) => setImmediate(resolve));
+      await nextTurn();
       this.#lastTurn = performance.now();
     }
     this.#signal.throwIfAborted();

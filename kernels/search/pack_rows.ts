@@ -1,7 +1,8 @@
 import { isList, Ragged } from "../primitives/ragged.ts";
 import { InputError } from "../runtime/errors.ts";
+import { placed } from "../runtime/text.ts";
 import { formatDecimal, shortestFloat32 } from "./decimal.ts";
-import { ExactRows, RowsBuilder } from "./exact_rows.ts";
+import { ExactRows, RowsBuilder, unitsLike } from "./exact_rows.ts";
 import type { List, Rows } from "./types.ts";
 
 /** The rows as they are, if they hold only 32-bit integers: the common case, and ten times faster. */
@@ -29,9 +30,7 @@ function packAny(rows: readonly List[], decimals: number | undefined, named: boo
       try {
         builder.push(row instanceof Float32Array ? shortestFloat32(row[k]) : row[k]);
       } catch (error) {
-        const place = named ? `rows[${r}][${k}]` : `values[${k}]`;
-        if (error instanceof InputError) error.message = `${place}: ${error.message}`;
-        throw error;
+        throw placed(error, named ? `rows[${r}][${k}]` : `values[${k}]`);
       }
     }
     builder.endRow();
@@ -80,7 +79,7 @@ export function pickRows(
   if (stop - start === offsets[count]) {
     return new ExactRows(offsets, rows.units.subarray(start, stop), rows.places);
   }
-  const units = new (rows.units instanceof Int32Array ? Int32Array : BigInt64Array)(offsets[count]);
+  const units = unitsLike(rows.units, offsets[count]);
   for (let k = 0, r = first; k < count; k++, r += step) {
     const shift = rows.offsets[r] + from - offsets[k];
     for (let at = offsets[k]; at < offsets[k + 1]; at++) units[at] = rows.units[at + shift];

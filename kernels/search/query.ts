@@ -1,11 +1,13 @@
 // The one schema of a query, for the library, query files and flags; and that of the options.
 import { z } from "zod";
 import { isList, Ragged } from "../primitives/ragged.ts";
-import { check } from "../runtime/check.ts";
+import { check, functionSchema } from "../runtime/check.ts";
 import { Device } from "../runtime/device.ts";
 import { InputError } from "../runtime/errors.ts";
 import { AcrossRows } from "./across_rows.ts";
+import { MAX_DIGITS } from "./decimal.ts";
 import { ExactRows } from "./exact_rows.ts";
+import { MAX_SHARDS } from "./span.ts";
 import type { Query, SearchOptions } from "./types.ts";
 
 const AMOUNT = "a number, a bigint or a decimal string";
@@ -52,7 +54,7 @@ const querySchema = z.strictObject({
   maxUses: uses,
   distinct: z.boolean(),
   labels: z.array(z.string()),
-  decimals: z.int().min(0).max(400),
+  decimals: z.int().min(0).max(MAX_DIGITS),
 }).partial();
 
 const optionsSchema = z.strictObject({
@@ -62,12 +64,12 @@ const optionsSchema = z.strictObject({
   blocks: z.int().min(1),
   limit: z.int().min(0),
   closest: z.boolean(),
-  shard: z.strictObject({ index: z.int().min(0), count: z.int().min(1).max(2 ** 16) })
+  shard: z.strictObject({ index: z.int().min(0), count: z.int().min(1).max(MAX_SHARDS) })
     .refine(({ index, count }) => index < count, "index counts from 0, so it must be below count"),
   algorithm: z.enum(["listed", "join", "tally"]),
   force: z.boolean(),
   signal: z.instanceof(AbortSignal),
-  onProgress: z.custom((value) => typeof value === "function", "expected a function"),
+  onProgress: functionSchema,
 }).partial();
 
 const HINTS: Record<string, string> = {

@@ -1,4 +1,5 @@
 import { InputError } from "../runtime/errors.ts";
+import { placed } from "../runtime/text.ts";
 import {
   abs,
   addDecimals,
@@ -29,8 +30,7 @@ function read(amount: Amount, key: string): Decimal {
   try {
     return toDecimal(amount);
   } catch (error) {
-    (error as Error).message = `${key} (--${key}): ${(error as Error).message}`;
-    throw error;
+    throw placed(error, `${key} (--${key})`);
   }
 }
 

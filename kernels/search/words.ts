@@ -2,8 +2,8 @@
 
 export const WORD = 2 ** 32;
 
-/** The words of an array of 32- or 64-bit integers. */
-export function wordsOf(array: Int32Array | BigInt64Array | BigUint64Array): Uint32Array {
+/** The words of an array of 32- or 64-bit numbers. */
+export function wordsOf(array: ArrayBufferView): Uint32Array {
   return new Uint32Array(array.buffer, array.byteOffset, array.byteLength / 4);
 }
 
@@ -28,6 +28,13 @@ export class WordList {
   push(word: number): boolean {
     if (!this.reserve(1)) return false;
     this.words[this.length++] = word;
+    return true;
+  }
+
+  append(words: ArrayLike<number>): boolean {
+    if (!this.reserve(words.length)) return false;
+    this.words.set(words, this.length);
+    this.length += words.length;
     return true;
   }
 

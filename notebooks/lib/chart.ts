@@ -1,5 +1,5 @@
 import type { TopLevelSpec } from "vega-lite";
-import { DISPLAY } from "../../kernels/runtime/display.ts";
+import { withDisplay } from "../../kernels/runtime/display.ts";
 
 /** A chart, which shows itself in a notebook. */
 export interface Chart {
@@ -32,8 +32,7 @@ export async function chart(title: string, spec: object, subtitle?: string): Pro
   try {
     // XML cannot hold control characters, even as references.
     const svg = (await view.toSVG()).replace(/[\p{Cc}\ufffe\uffff]/gu, " ");
-    const show = (): object => ({ "image/svg+xml": svg, "text/plain": `Chart: ${title}` });
-    return Object.defineProperty({ svg }, DISPLAY, { value: show });
+    return withDisplay({ svg }, () => ({ "image/svg+xml": svg, "text/plain": `Chart: ${title}` }));
   } finally {
     view.finalize();
   }

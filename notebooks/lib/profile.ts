@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { nextTurn } from "../../kernels/runtime/turn.ts";
 import { type Gpu, OutOfMemoryError } from "../../mod.ts";
 import { formatBytes } from "../../kernels/runtime/bytes.ts";
-import { check } from "../../kernels/runtime/check.ts";
+import { check, functionSchema } from "../../kernels/runtime/check.ts";
 import { Device } from "../../kernels/runtime/device.ts";
 import { formatCount } from "../../kernels/runtime/display.ts";
 import { reclaim } from "../../kernels/runtime/reclaim.ts";
@@ -31,8 +32,6 @@ export interface ProfileOptions {
   signal?: AbortSignal;
 }
 
-export const functionSchema: z.ZodType = z.instanceof(Function, { error: "expected a function" });
-
 const optionsSchema = z.strictObject({
   prepare: functionSchema.optional(),
   signal: z.instanceof(AbortSignal).optional(),
@@ -45,7 +44,7 @@ export async function runAndFree(job: () => unknown): Promise<void> {
 
 async function measure(gpu: Gpu, blocks: number, job: () => unknown): Promise<ProfileRow> {
   // Arrays that an earlier run dropped would count against this one. They can go after a turn.
-  await new Promise((resolve) => setImmediate(resolve));
+  await nextTurn();
   if (gpu.memory.live > 0) reclaim();
   gpu.trim();
   const before = gpu.traffic.readBytes;

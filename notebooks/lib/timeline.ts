@@ -1,9 +1,9 @@
 import type { Gpu } from "../../mod.ts";
 import { formatBytes } from "../../kernels/runtime/bytes.ts";
-import { check } from "../../kernels/runtime/check.ts";
+import { check, functionSchema } from "../../kernels/runtime/check.ts";
 import { Device } from "../../kernels/runtime/device.ts";
 import { formatCount } from "../../kernels/runtime/display.ts";
-import { functionSchema, runAndFree } from "./profile.ts";
+import { runAndFree } from "./profile.ts";
 import { withTable } from "./table.ts";
 
 /** The ledger just after it changed. */

@@ -1,5 +1,6 @@
 // Builds and runs the programs in peers/. A peer whose tools are missing is left out, with a note.
 import { fileURLToPath } from "node:url";
+import { outputOf } from "../command.ts";
 
 /** One line of a peer's output. */
 export type PeerLine = Record<string, string | number> & { case: string; ms: number };
@@ -8,15 +9,8 @@ function sourceOf(name: string): string {
   return fileURLToPath(new URL(`peers/${name}`, import.meta.url));
 }
 
-async function run(...[command, ...args]: string[]): Promise<string | undefined> {
-  try {
-    const { success, stdout } = await new Deno.Command(command, { args, stderr: "inherit" })
-      .output();
-    return success ? new TextDecoder().decode(stdout) : undefined;
-  } catch (error) {
-    if (error instanceof Deno.errors.NotFound) return undefined;
-    throw error;
-  }
+function run(...command: string[]): Promise<string | undefined> {
+  return outputOf(command, { stderr: "inherit" });
 }
 
 async function buildAndRun(...compile: string[]): Promise<string | undefined> {

@@ -1,8 +1,9 @@
+import { statIfAny } from "../../io/file.ts";
 import { type Format, formatOfName, layoutOf } from "../../io/write/formats.ts";
-import { openOutput, type Output, statIfAny } from "../../io/write/output.ts";
+import { openOutput, type Output } from "../../io/write/output.ts";
 import { type Result, writeResult } from "../../io/write/result.ts";
-import { counted } from "../../io/write/text.ts";
 import { InputError } from "../../kernels/runtime/errors.ts";
+import { counted } from "../../kernels/runtime/text.ts";
 import type { Flags } from "./flags.ts";
 import type { Status } from "./status.ts";
 

@@ -1,7 +1,7 @@
-import { printable } from "../../io/write/text.ts";
 import { DRIVER_ADVICE, listAdapters } from "../../kernels/runtime/adapter.ts";
 import { formatBytes } from "../../kernels/runtime/bytes.ts";
 import { InputError } from "../../kernels/runtime/errors.ts";
+import { printable } from "../../kernels/runtime/text.ts";
 
 /** The text of `sumsift devices`. */
 export async function describeDevices(operands: string[]): Promise<string> {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { InputError } from "../../kernels/runtime/errors.ts";
+import { quote } from "../../kernels/runtime/text.ts";
 import { type Arguments, splitArguments } from "./args.ts";
 import { type CommandName, COMMANDS, FLAGS, type Flags, flagsOf } from "./flags.ts";
 import { suggest } from "./suggest.ts";
@@ -43,8 +44,7 @@ function checkFlags(given: Arguments["flags"], command: CommandName | undefined)
   const { value } = known[name];
   if (!value) throw new InputError(`--${name} takes no value.`);
   if (given[name] === true) throw new InputError(`--${name} needs a value: --${name} ${value}.`);
-  const text = given[name].length > 40 ? `${given[name].slice(0, 40)}...` : given[name];
-  throw new InputError(`--${name} takes ${message}, not "${text}".`);
+  throw new InputError(`--${name} takes ${message}, not ${quote(given[name])}.`);
 }
 
 /** Checks the command and each flag on its own, or throws an `InputError` that names the fault. */

@@ -1,3 +1,4 @@
+import { statIfAny } from "../../io/file.ts";
 import {
   readCombinations,
   type ReadOptions,
@@ -7,7 +8,6 @@ import {
   streamRows,
   type Table,
 } from "../../io/mod.ts";
-import { statIfAny } from "../../io/write/output.ts";
 import { InputError } from "../../kernels/runtime/errors.ts";
 import { checkQuery } from "../../kernels/search/query.ts";
 import type { Query } from "../../kernels/search/types.ts";
@@ -36,12 +36,7 @@ async function readData(file: string, options: ReadOptions): Promise<Omit<Job, "
     };
     return { query: { rows } };
   }
-  const table = await readTable(file, options);
-  return {
-    query: table.query,
-    lineOf: table.lineOf.bind(table),
-    nameOf: table.nameOf?.bind(table),
-  };
+  return await readTable(file, options);
 }
 
 function withoutUndefined(query: Query): Query {

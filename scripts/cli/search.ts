@@ -1,5 +1,5 @@
 import type { Format } from "../../io/write/formats.ts";
-import { toJson } from "../../io/write/text.ts";
+import { toJson } from "../../io/write/json.ts";
 import { formatBytes } from "../../kernels/runtime/bytes.ts";
 import { explainSums } from "../../kernels/search/search.ts";
 import type { Explanation, SearchOptions } from "../../kernels/search/types.ts";

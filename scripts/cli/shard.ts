@@ -1,11 +1,12 @@
+import { statIfAny } from "../../io/file.ts";
 import type { ShardHeader } from "../../io/shard/format.ts";
 import { mismatch } from "../../io/shard/merge.ts";
 import { hashQuery } from "../../io/shard/query_hash.ts";
 import { checkShard } from "../../io/shard/read_shard.ts";
 import { writeShard } from "../../io/shard/write_shard.ts";
-import { type Output, statIfAny } from "../../io/write/output.ts";
-import { counted } from "../../io/write/text.ts";
+import type { Output } from "../../io/write/output.ts";
 import { InputError } from "../../kernels/runtime/errors.ts";
+import { counted } from "../../kernels/runtime/text.ts";
 import type { SearchOptions } from "../../kernels/search/types.ts";
 import type { Flags } from "./flags.ts";
 import type { Job } from "./load_query.ts";

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { SumsiftError } from "../../mod.ts";
+import { succeeds } from "../command.ts";
 
 export const ROOT: string = fileURLToPath(new URL("../../", import.meta.url));
 export const NOTEBOOKS: string = join(ROOT, "notebooks");
@@ -10,21 +11,12 @@ const CACHE = join(ROOT, ".cache");
 /** A Python package that is imported and installed by the same name. */
 export type Package = "nbclient" | "jupyterlab";
 
-async function succeeds(command: string, args: string[]): Promise<boolean> {
-  try {
-    return (await new Deno.Command(command, { args, stdin: "null" }).output()).success;
-  } catch (error) {
-    if (error instanceof Deno.errors.NotFound) return false;
-    throw error;
-  }
-}
-
 function imports(python: string, name: Package): Promise<boolean> {
-  return succeeds(python, ["-c", `import ${name}`]);
+  return succeeds([python, "-c", `import ${name}`]);
 }
 
 async function install(name: Package, prefix: string): Promise<void> {
-  if (!await succeeds("micromamba", ["--version"])) {
+  if (!await succeeds(["micromamba", "--version"])) {
     throw new SumsiftError(
       `Found no Python with ${name}, and no micromamba to install one. ` +
         `Run: python3 -m pip install ${name}`,

@@ -1,8 +1,7 @@
 // A box of a join: the left pairs in one window of sums, within a span of each table and of the
 // ranges. Boxes are cut until their pairs fit an engine.
-import { cutSpan, sizeOf, type Span } from "../batch.ts";
 import { most } from "../decimal.ts";
-import type { Shard } from "../problem.ts";
+import { cutSpan, type Shard, sizeOf, type Span } from "../span.ts";
 import { hullOf } from "../targets.ts";
 import { WORD, wordsOf } from "../words.ts";
 import { countPairs, eachSpan } from "./pairs.ts";

@@ -2,8 +2,9 @@
 import type { Goal } from "../batch.ts";
 import { extentOf, type Items } from "../items.ts";
 import { hullOf } from "../targets.ts";
+import { bitsOf } from "../ways.ts";
 import { wholeOf } from "./box.ts";
-import { bitsOf, ENTRY_WORK, expectedMatches, PAIR_WORK, type Strategy } from "./estimate.ts";
+import { ENTRY_WORK, expectedMatches, PAIR_WORK, type Strategy } from "./estimate.ts";
 import { partOf, type Tables, tablesOf } from "./part.ts";
 import { type Entries, entriesOf } from "./quarter.ts";
 

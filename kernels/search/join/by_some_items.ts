@@ -1,15 +1,9 @@
 // Lists too long for four tables: some items fill them, and each choice of the rest is a join.
 import type { Goal } from "../batch.ts";
 import type { Items } from "../items.ts";
+import { bitsOf } from "../ways.ts";
 import { build, deal, shouldFold, TABLE_BITS } from "./by_items.ts";
-import {
-  bitsOf,
-  ENTRY_WORK,
-  expectedMatches,
-  JOIN_WORK,
-  PAIR_WORK,
-  type Strategy,
-} from "./estimate.ts";
+import { ENTRY_WORK, expectedMatches, JOIN_WORK, PAIR_WORK, type Strategy } from "./estimate.ts";
 import { courseOf, outerChoices } from "./outer.ts";
 import { type Part, partOf } from "./part.ts";
 

@@ -1,6 +1,6 @@
 // Rough costs and numbers of matches. They choose among algorithms, and never change an answer.
 import type { Items } from "../items.ts";
-import { logChoose } from "../listed/enumerate.ts";
+import { bitsOf, logChoose } from "../ways.ts";
 import type { Part } from "./part.ts";
 
 /** Steps for each entry of a table, to set up a join, and for each pair of entries. */
@@ -31,10 +31,6 @@ function logChance({ ranges }: Items, mean: number, variance: number): number {
   return top === -Infinity
     ? top
     : top + Math.log(logs.reduce((sum, log) => sum + Math.exp(log - top), 0));
-}
-
-export function bitsOf(uses: number[]): number {
-  return uses.reduce((bits, most) => bits + Math.log2(most + 1), 0);
 }
 
 /** About how many matches have `size` items. */

@@ -1,7 +1,7 @@
 // One of the four tables of a join: combinations of some of the items, sorted by sum.
 import { ascending } from "../decimal.ts";
 import type { Items } from "../items.ts";
-import { logChoose } from "../listed/enumerate.ts";
+import { logChoose } from "../ways.ts";
 import { WordList } from "../words.ts";
 import { BucketSort } from "./bucket_sort.ts";
 import { CPU_SPAN } from "./cpu.ts";

@@ -1,9 +1,10 @@
 import type { Device } from "../../runtime/device.ts";
 import { AcrossRows } from "../across_rows.ts";
-import { type Batch, cutSpan, type Outcome, sizeOf, type Want } from "../batch.ts";
+import type { Batch, Outcome, Want } from "../batch.ts";
 import { type Cpu, fitting } from "../cpu.ts";
 import { ExactRows } from "../exact_rows.ts";
 import { pickRows } from "../pack_rows.ts";
+import { cutSpan, sizeOf } from "../span.ts";
 import { blockOf, chunksOf } from "./chunks.ts";
 import { type Box, ListedHits, type Listing } from "./hits.ts";
 import type { Kept, PackedIds } from "./ids.ts";

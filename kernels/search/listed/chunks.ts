@@ -1,10 +1,10 @@
 // Cuts the items of a listed batch into chunks, from rows in memory or from arrays being read.
 import { AcrossRows } from "../across_rows.ts";
-import { cutSpan, sizeOf, type Span } from "../batch.ts";
 import { tenTo } from "../decimal.ts";
 import { ExactRows, SUM_LIMIT, tooWide } from "../exact_rows.ts";
 import { pickRows } from "../pack_rows.ts";
-import { largestOf } from "../problem.ts";
+import { largestOf } from "../reach.ts";
+import { cutSpan, sizeOf, type Span } from "../span.ts";
 import { countUpTo, WordList, wordsOf } from "../words.ts";
 import { type Combinations, MAX_REPEATS } from "./combinations.ts";
 import type { Chunk } from "./sums_cpu.ts";

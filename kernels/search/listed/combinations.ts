@@ -126,7 +126,7 @@ export function withRequired(all: Combinations, length: number, rules: Rules): C
     const uses = (k: number): number =>
       list.includes(k) ? list.lastIndexOf(k) - list.indexOf(k) + 1 : 0;
     if (required.some((k) => uses(k) < rules.minUses(k))) continue;
-    for (const index of list) indices.push(index);
+    indices.append(list);
     offsets.push(indices.length);
     ids.push(all.ids![c]);
   }

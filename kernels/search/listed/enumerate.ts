@@ -2,13 +2,6 @@ import type { Rules } from "../rules.ts";
 import { WordList } from "../words.ts";
 import { Combinations } from "./combinations.ts";
 
-/** The natural logarithm of the number of ways to choose `k` of `n`. */
-export function logChoose(n: number, k: number): number {
-  let log = k < 0 || k > n ? -Infinity : 0;
-  for (let j = 0; j < Math.min(k, n - k); j++) log += Math.log((n - j) / (j + 1));
-  return log;
-}
-
 interface Room {
   /** The uses that each item has beyond those required. */
   free: number[];

@@ -1,6 +1,7 @@
 import { AcrossRows } from "../across_rows.ts";
-import { type Hit, type Hits, type Origin, originOf, sizeOf, type Span } from "../batch.ts";
+import { type Hit, type Hits, type Origin, originOf } from "../batch.ts";
 import type { Problem } from "../problem.ts";
+import { sizeOf, type Span } from "../span.ts";
 import type { Range } from "../targets.ts";
 import type { Combinations } from "./combinations.ts";
 import { idAt, type PackedIds } from "./ids.ts";

@@ -1,16 +1,9 @@
 // Listed search: every combination of a table, given or enumerated, is tried on every row.
 import { formatCount } from "../../runtime/display.ts";
 import { AcrossRows } from "../across_rows.ts";
-import {
-  type Batch,
-  type Capacity,
-  cutSpan,
-  type Plan,
-  shareOf,
-  sizeOf,
-  type Span,
-} from "../batch.ts";
+import type { Batch, Capacity, Plan } from "../batch.ts";
 import type { Problem } from "../problem.ts";
+import { cutSpan, shareOf, sizeOf, type Span } from "../span.ts";
 import { type Range, rangesOf } from "../targets.ts";
 import { ListedBatch } from "./batch.ts";
 import { type Combinations, MAX_LENGTH, MAX_REPEATS, withRequired } from "./combinations.ts";

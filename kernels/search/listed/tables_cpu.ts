@@ -131,10 +131,7 @@ export function tablesOnCpu(task: TablesTask): Kept | undefined {
       const kept = pickLine(task, passed, found, line, (line - first) * (2 / pack), picked);
       const taken = Math.min(kept, most - count);
       count += taken;
-      if (!list) continue;
-      if (!ids.reserve(taken)) return undefined;
-      ids.words.set(picked.subarray(0, taken), ids.length);
-      ids.length += taken;
+      if (list && !ids.append(picked.subarray(0, taken))) return undefined;
     }
   }
   return list ? packIds(ids.words.subarray(0, count)) : { count };

@@ -2,17 +2,15 @@
 // alive nor change when its owner writes to it.
 import { OutOfMemoryError } from "../../runtime/errors.ts";
 import type { AcrossRows } from "../across_rows.ts";
-import type { Span } from "../batch.ts";
-import type { ExactRows } from "../exact_rows.ts";
+import { type ExactRows, type Units, unitsLike } from "../exact_rows.ts";
 import { pickRows } from "../pack_rows.ts";
+import type { Span } from "../span.ts";
 import { countUpTo } from "../words.ts";
 import { eachBlock } from "./chunks.ts";
 import type { Combinations } from "./combinations.ts";
 
 /** The most values to fetch for the matches of one batch of partners. */
 const FETCHED_VALUES = 2 ** 24;
-
-type Units = Int32Array | BigInt64Array;
 
 /** The values of each match in turn, from `starts[match]`; or `byRow`, of each row of the batch. */
 export interface Values {
@@ -62,9 +60,7 @@ export function copyValues(
   }
   const layout = layoutOf(matches, all);
   const { firsts, starts } = layout;
-  const units = new (rows.units instanceof Int32Array ? Int32Array : BigInt64Array)(
-    starts[matches.length],
-  );
+  const units = unitsLike(rows.units, starts[matches.length]);
   for (let index = 0; index < matches.length; index++) {
     const base = rows.offsets[layout.rows[index]];
     for (let at = starts[index], k = firsts[index]; at < starts[index + 1]; at++, k++) {

@@ -4,6 +4,7 @@ import type { Batch, Goal, Outcome, RowPlan } from "../batch.ts";
 import { abs } from "../decimal.ts";
 import { extentOf, type Items } from "../items.ts";
 import { clampRanges, hullOf, type Range } from "../targets.ts";
+import { bitsOf } from "../ways.ts";
 import type { TallyTask } from "./cpu.ts";
 import { tallyOnGpu } from "./gpu.ts";
 
@@ -47,6 +48,10 @@ function stepsOf(
   return steps;
 }
 
+function numberOf(limbs: Uint32Array): bigint {
+  return limbs.reduceRight((number, limb) => number << 32n | BigInt(limb), 0n);
+}
+
 function planTable(items: Items, goal: Goal): RowPlan | undefined {
   const { uses, sized, maxSize } = items;
   const sizes = sized ? maxSize + 1 : 1;
@@ -54,10 +59,7 @@ function planTable(items: Items, goal: Goal): RowPlan | undefined {
   const { values, rows } = lifted(items);
   const ranges = rows.flatMap(([, ranges]) => ranges);
   const sums = ranges.length > 0 ? Number(hullOf(ranges).high) + 1 : 1;
-  const bits = Math.min(
-    uses.reduce((bits, most) => bits + Math.log2(most + 1), 0),
-    maxSize * Math.log2(uses.length + 1),
-  );
+  const bits = Math.min(bitsOf(uses), maxSize * Math.log2(uses.length + 1));
   const limbs = Math.ceil((bits + 1) / 32);
   const bytes = 8 * limbs * (sizes * sums + 2 * ranges.length);
   if (bytes > goal.bytes || limbs > MAX_LIMBS) return undefined;
@@ -76,16 +78,12 @@ function planTable(items: Items, goal: Goal): RowPlan | undefined {
       .filter(([sum]) => sum >= 0).map(([sum, sign]) => [size * sums + sum, sign])
   );
   const task = { sizes, sums, limbs, steps, cells: Uint32Array.from(reads, ([cell]) => cell) };
-  const outcome = (words: Uint32Array): Outcome => ({
-    count: factor *
-      reads.reduce(
-        (total, [, sign], k) =>
-          total +
-          BigInt(sign) * words.subarray(k * limbs, (k + 1) * limbs).reduceRight((n, word) =>
-              n << 32n | BigInt(word), 0n),
-        0n,
-      ),
-  });
+  const outcome = (words: Uint32Array): Outcome => {
+    const terms = reads.map(([, sign], k) =>
+      BigInt(sign) * numberOf(words.subarray(k * limbs, (k + 1) * limbs))
+    );
+    return { count: factor * terms.reduce((a, b) => a + b, 0n) };
+  };
   const batch = (weight: number): Batch => ({
     weight,
     onGpu: async (device, { signal }) => outcome(await tallyOnGpu(device, task, signal)),

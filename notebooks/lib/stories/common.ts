@@ -15,7 +15,7 @@ export function isSmall(gpu: Gpu): boolean {
 /** A template tag for a paragraph of Markdown. Line breaks in the template become spaces. */
 export function say(parts: TemplateStringsArray, ...values: unknown[]): object {
   const text = String.raw({ raw: parts }, ...values).replace(/\s+/g, " ").trim();
-  return withDisplay({}, () => ({ "text/markdown": text, "text/plain": text }) as never);
+  return withDisplay({}, () => ({ "text/markdown": text, "text/plain": text }));
 }
 
 /** Names the adapter, and says whether the sizes are scaled down for it. */

@@ -1,5 +1,6 @@
 // Sets the ledger beside what NVIDIA's driver reports.
 import type { Gpu } from "../../../mod.ts";
+import { outputOf } from "../../../scripts/command.ts";
 import { withTable } from "../table.ts";
 
 const MiB = 2 ** 20;
@@ -14,14 +15,8 @@ export interface Reading {
 /** The MiB in use on all cards, by every program; undefined without nvidia-smi. */
 async function usedMiB(): Promise<number | undefined> {
   const args = ["--query-gpu=memory.used", "--format=csv,noheader,nounits"];
-  try {
-    const { success, stdout } = await new Deno.Command("nvidia-smi", { args }).output();
-    const cards = new TextDecoder().decode(stdout).trim().split("\n").map(Number);
-    return success && cards.every(Number.isFinite) ? cards.reduce((a, b) => a + b) : undefined;
-  } catch (error) {
-    if (error instanceof Deno.errors.NotFound) return undefined;
-    throw error;
-  }
+  const cards = (await outputOf(["nvidia-smi", ...args]))?.trim().split("\n").map(Number);
+  return cards?.every(Number.isFinite) ? cards.reduce((a, b) => a + b) : undefined;
 }
 
 /**

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { openOutput, statIfAny } from "../../../io/write/output.ts";
+import { statIfAny } from "../../../io/file.ts";
+import { openOutput } from "../../../io/write/output.ts";
 import { Folder } from "../../scripts/cli/run.ts";
 
 Deno.test("an output file changes only at its commit", async () => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import manifest from "../../../deno.json" with { type: "json" };
-import { statIfAny } from "../../../io/write/output.ts";
+import { statIfAny } from "../../../io/file.ts";
 import { Folder, outcomeOf, rowsText, until } from "./run.ts";
 
 /** Every combination matches: half a million in all, far more than a pipe holds. */

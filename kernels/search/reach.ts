@@ -1,0 +1,50 @@
+// How large the sums of some rows can be, which decides how many bits they need.
+import { abs, ascending, most } from "./decimal.ts";
+import { type ExactRows, SUM_LIMIT, tooWide, type Units } from "./exact_rows.ts";
+import { pickRows } from "./pack_rows.ts";
+import type { Rules } from "./rules.ts";
+
+/** The bits that any of the units has set, those of a negative one being flipped. */
+function bitsIn(units: Int32Array): number {
+  let bits = 0;
+  let k = 0;
+  for (const end = units.length - 3; k < end; k += 4) {
+    const a = units[k], b = units[k + 1], c = units[k + 2], d = units[k + 3];
+    bits |= a ^ a >> 31 | b ^ b >> 31 | c ^ c >> 31 | d ^ d >> 31;
+  }
+  for (; k < units.length; k++) bits |= units[k] ^ units[k] >> 31;
+  return bits;
+}
+
+/** A size that none of the units passes; for 64-bit ones, the least such. */
+export function largestOf(units: Units): bigint {
+  if (units instanceof Int32Array) return BigInt(bitsIn(units) + 1);
+  return units.reduce((top, x) => most(top, abs(x)), 0n);
+}
+
+/** The largest size of a sum of at most `size` items of one row. */
+function rowReach(row: Units, size: number, rules: Rules): bigint {
+  const order = Array.from(row.keys()).sort((a, b) => ascending(row[a], row[b]));
+  const extremes = [-1n, 1n].map((sign) => {
+    let [sum, left] = [0n, size];
+    for (const k of sign < 0n ? order : order.toReversed()) {
+      const uses = Math.min(left, rules.maxUses(k));
+      sum += most(sign * BigInt(row[k]), 0n) * BigInt(uses);
+      left -= uses;
+    }
+    return sum;
+  });
+  return most(extremes[0], extremes[1]);
+}
+
+/** A size that no sum of at most `size` items passes. Throws if one could pass 63 bits. */
+export function reachOf(rows: ExactRows, size: number, rules: Rules): bigint {
+  const rough = largestOf(rows.units) * BigInt(size);
+  if (rough < SUM_LIMIT) return rough;
+  let reach = 0n;
+  for (let r = 0; r < rows.length; r++) {
+    reach = most(reach, rowReach(pickRows(rows, [r, r + 1]).units, size, rules));
+    if (reach >= SUM_LIMIT) throw tooWide("A sum", rows.places);
+  }
+  return reach;
+}
