@@ -1,6 +1,7 @@
 import { isList, Ragged } from "../primitives/ragged.ts";
 import { InputError } from "../runtime/errors.ts";
 import { placed } from "../runtime/text.ts";
+import { AcrossRows } from "./across_rows.ts";
 import { formatDecimal, shortestFloat32 } from "./decimal.ts";
 import { ExactRows, RowsBuilder, unitsLike } from "./exact_rows.ts";
 import type { List, Rows } from "./types.ts";
@@ -61,6 +62,14 @@ export function packRows(rows: Rows, decimals: number | undefined, named: boolea
     throw new InputError(`rows[${stray}] is not a list. For one list, use \`values\`.`);
   }
   return packIntegers(rows) ?? packAny(rows, decimals, named);
+}
+
+/** The same partners, with finer values rounded to `decimals` places as they are read. */
+export function roundAcross(rows: AcrossRows, decimals: number = Infinity): AcrossRows {
+  if (rows.places <= decimals) return rows;
+  const read = async (first: number, end: number): Promise<ExactRows> =>
+    packRows(await rows.read(first, end), decimals, true);
+  return new AcrossRows(rows.arrays, rows.length, decimals, read);
 }
 
 /** Rows `first`, `first + step` and so on below `end`, with only their items `from` up to `to`. */

@@ -6,7 +6,7 @@ import { InputError } from "../runtime/errors.ts";
 import { AcrossRows } from "./across_rows.ts";
 import { ExactRows, SUM_LIMIT } from "./exact_rows.ts";
 import { type Combinations, packCombinations } from "./listed/combinations.ts";
-import { packRows, pickRows } from "./pack_rows.ts";
+import { packRows, pickRows, roundAcross } from "./pack_rows.ts";
 import { isStream, rowsSchema } from "./query.ts";
 import { reachOf } from "./reach.ts";
 import { type Rules, rulesOf } from "./rules.ts";
@@ -127,7 +127,9 @@ export async function* problemsOf(query: Query, shard: Shard = WHOLE): AsyncGene
   const setting = { query, rules, bounds: boundsOf(query), combinations };
   if (!isStream(rows)) {
     const given = rows ?? (values instanceof ExactRows ? values : [values!]);
-    const packed = given instanceof AcrossRows ? given : packRows(given as Rows, decimals, !values);
+    const packed = given instanceof AcrossRows
+      ? roundAcross(given, decimals)
+      : packRows(given as Rows, decimals, !values);
     return yield* byLength({
       ...shardOf(setting, packed, 0, shard, packed.length >= shard.count),
       weight: 1,

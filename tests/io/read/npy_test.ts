@@ -5,6 +5,7 @@ import { pushFloat } from "../../../io/read/npy_values.ts";
 import { AcrossRows } from "../../../kernels/search/across_rows.ts";
 import { shortestFloat32 } from "../../../kernels/search/decimal.ts";
 import { type ExactRows, RowsBuilder } from "../../../kernels/search/exact_rows.ts";
+import { findSums } from "../../../mod.ts";
 import { assertReads, assertRefused, npy, read, shown, tempFile } from "./fixtures.ts";
 
 Deno.test("every type, byte order and memory order gives the same lists", async () => {
@@ -92,4 +93,17 @@ Deno.test("faults in an array are named", async () => {
   await assertRefused(read(npy("<f8", [4], gap).subarray(0, 40)), /header/);
   using file = tempFile(npy("<f8", [4], gap));
   await assertRefused(Array.fromAsync(streamWords(file.path)), /float32/);
+});
+
+Deno.test("a query's decimals round the values of every layout, however the file was read", async () => {
+  using file = tempFile(npy("<f8", [2, 2], Float64Array.of(1.004, 2.005, 2.005, 1.5)));
+  const sources = [
+    (await readTable(file.path, { layout: "rows" })).query.rows,
+    (await readTable(file.path, { layout: "across-rows" })).query.rows,
+    streamRows(file.path),
+  ];
+  for (const rows of sources) {
+    const found = await findSums({ rows, decimals: 2, minSize: 2, target: "3.01" });
+    assert.deepEqual([...found], [{ row: 0, indices: [0, 1], values: ["1", "2.01"], sum: "3.01" }]);
+  }
 });
