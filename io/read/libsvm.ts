@@ -5,7 +5,7 @@ import { WordList } from "../../kernels/search/words.ts";
 import { pushPlain } from "./amounts.ts";
 import type { Input } from "./input.ts";
 import { MAX_VALUES } from "./limits.ts";
-import { onlyBlock } from "./matrix.ts";
+import { onlyBlock } from "./only_block.ts";
 import { linePieces } from "./text.ts";
 import type { Table } from "./types.ts";
 

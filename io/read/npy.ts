@@ -1,8 +1,8 @@
 import { InputError } from "../../kernels/runtime/errors.ts";
 import { AcrossRows } from "../../kernels/search/across_rows.ts";
 import type { ExactRows } from "../../kernels/search/exact_rows.ts";
+import { transpose } from "../../kernels/search/pack_rows.ts";
 import { BLOCK_VALUES } from "./limits.ts";
-import { transpose } from "./matrix.ts";
 import type { Elements, NpyFile } from "./npy_file.ts";
 import { exactElements } from "./npy_values.ts";
 import type { Table } from "./types.ts";

@@ -38,12 +38,34 @@ export async function readTable(source: Source, options: ReadOptions = {}): Prom
 
 /**
  * Reads each line as a list, a few MiB at a time, to be given to a query as its `rows`. Memory
- * stays constant for a path to delimited text, .npy, LIBSVM, or JSON Lines of arrays.
+ * stays constant for a path to delimited text, .npy, LIBSVM, or JSON Lines of arrays. Each use
+ * reads a file from its start; a pipe or a stream serves only one.
  */
-export async function* streamRows(
-  source: Source,
-  options: ReadOptions = {},
-): AsyncIterable<ExactRows> {
+export function streamRows(source: Source, options: ReadOptions = {}): AsyncIterable<ExactRows> {
+  return replayed(source, () => rowsOf(source, options));
+}
+
+/** Reads a .npy file of uint32, int32 or float32 in C order, a few MiB at a time. */
+export function streamWords(
+  path: string | URL,
+): AsyncIterable<Uint32Array | Int32Array | Float32Array> {
+  return replayed(path, () => wordsOf(path));
+}
+
+/** The generator of `start`, except that each loop over it after the first gets a new one. */
+function replayed<T>(source: Source, start: () => AsyncGenerator<T>): AsyncIterable<T> {
+  const first = start();
+  let loops = 0;
+  const again = (): AsyncGenerator<T> => {
+    if (source !== "-" && !(source instanceof ReadableStream)) return start();
+    throw new InputError(
+      "A pipe or a stream can be read only once. Give a path, or use readTable.",
+    );
+  };
+  return Object.assign(first, { [Symbol.asyncIterator]: () => loops++ === 0 ? first : again() });
+}
+
+async function* rowsOf(source: Source, options: ReadOptions): AsyncGenerator<ExactRows> {
   if ((options.layout ?? "rows") !== "rows") {
     throw new InputError(`streamRows reads the layout "rows" only. Use readTable for the others.`);
   }
@@ -54,10 +76,7 @@ export async function* streamRows(
   }
 }
 
-/** Reads a .npy file of uint32, int32 or float32 in C order, a few MiB at a time. */
-export async function* streamWords(
-  path: string | URL,
-): AsyncIterable<Uint32Array | Int32Array | Float32Array> {
+async function* wordsOf(path: string | URL): AsyncGenerator<Uint32Array> {
   const input = await openInput(path);
   const file = (await formatOf(input)).kind === "npy" ? await openNpy(input) : undefined;
   if (!file?.type.endsWith("4") || (file.fortran && file.shape.length > 1)) {

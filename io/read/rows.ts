@@ -1,12 +1,13 @@
 import { InputError } from "../../kernels/runtime/errors.ts";
 import { type ExactRows, RowsBuilder } from "../../kernels/search/exact_rows.ts";
+import { transpose } from "../../kernels/search/pack_rows.ts";
 import { Amounts } from "./amounts.ts";
 import { type Block, type Cell, isBlank, placeOf, textOf } from "./grid.ts";
 import type { Body } from "./header.ts";
 import { MAX_VALUES } from "./limits.ts";
-import { onlyBlock, transpose } from "./matrix.ts";
 import { LineTally } from "./messages.ts";
 import { isTotalRow, nameColumns, noteLayout } from "./name_columns.ts";
+import { onlyBlock } from "./only_block.ts";
 import type { Table } from "./types.ts";
 
 /** Lists, with the line of each and, where a label column was asked for, its name. */

@@ -111,8 +111,6 @@ function chunkDeclaration(declaration: RecordDeclaration, input: string): Record
 }
 
 class ChunkedSource {
-  #spent = false;
-
   constructor(
     private readonly device: Device,
     private readonly source: HostSource,
@@ -120,10 +118,6 @@ class ChunkedSource {
   ) {}
 
   #each<R>(work: (chunk: Chunk) => Promise<R>): AsyncGenerator<R> {
-    if (this.#spent) {
-      throw new InputError("This source has been read. Call inChunks with a fresh one.");
-    }
-    this.#spent = !ArrayBuffer.isView(this.source) && !Array.isArray(this.source);
     return eachChunk(this.device, this.source, work, this.signal);
   }
 

@@ -12,6 +12,7 @@ import {
 } from "../runtime/element.ts";
 import { InputError, OutOfMemoryError } from "../runtime/errors.ts";
 import { nextTurn } from "../runtime/turn.ts";
+import { fromStart } from "./from_start.ts";
 import { readAhead } from "./read_ahead.ts";
 
 /** Larger chunks save no more time: the round trip of each is already small beside its upload. */
@@ -67,7 +68,7 @@ async function* copiesOf(
 ): AsyncGenerator<Cut> {
   const buffers: HostArray<Scalar>[] = [];
   let [start, length] = [0, 0];
-  for await (const piece of pieces) {
+  for await (const piece of fromStart(pieces)) {
     const type = typeOf(piece, buffers[0]);
     while (buffers.length < CUTS_ALIVE) buffers.push(hostArray(type, size));
     for (let at = 0; at < piece.length;) {

@@ -23,8 +23,9 @@ export function mapValues<A, B>(
   return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value, key)]));
 }
 
-/** Checks a user's columns: one or more, of one length. */
+/** Checks a user's columns: one or more, of one length. A lone array is the column `x`. */
 export function storagesOf(columns: unknown, what: string): Storages {
+  if (columns instanceof Storage) return { x: Storage.of(columns, what, SCALARS) };
   if (Object(columns).constructor !== Object || Object.keys(columns as object).length === 0) {
     throw new InputError(
       `${what} must be a DeviceArray, or an object of them. Make one with gpu.upload(typedArray).`,

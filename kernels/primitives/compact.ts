@@ -111,7 +111,7 @@ export async function compactFrom(
     "compact options",
   );
   const single = items instanceof Storage;
-  const columns = storagesOf(single ? { x: items } : items, "The input of compact");
+  const columns = storagesOf(items, "The input of compact");
   const selection = { tested: columns, predicate: keep as string, params, origin };
   if (typeof keep !== "string") {
     const flag = Storage.of(keep, "A predicate that is not a string of WGSL", ["u32", "i32"]);

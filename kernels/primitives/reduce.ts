@@ -88,7 +88,7 @@ export async function reduce<
 >(items: I, operation: O = "sum" as O): Promise<Reduced<I, O>> {
   check(operationSchema, operation, "operation");
   const single = items instanceof Storage;
-  const columns = storagesOf(single ? { x: items } : items, "The input of reduce");
+  const columns = storagesOf(items, "The input of reduce");
   using held = new DisposableStack();
   const pyramids = Object.values(columns).map((column) => held.use(pyramidOf(column, operation)));
   const tops = await readBack(...pyramids.map((array) => ({ array, start: array.length - 1 })));

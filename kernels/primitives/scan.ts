@@ -146,7 +146,7 @@ export async function scan<I extends DeviceArray<Scalar> | Columns<Fields>>(
   options: ScanOptions = {},
 ): Promise<Scanned<I>> {
   const single = items instanceof Storage;
-  const columns = storagesOf(single ? { x: items } : items, "The input of scan");
+  const columns = storagesOf(items, "The input of scan");
   const { inclusive } = check(scanOptionsSchema, options, "scan options");
   const [{ device, length: count }] = Object.values(columns);
   using held = new DisposableStack();

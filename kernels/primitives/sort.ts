@@ -95,7 +95,7 @@ const NUMBER = eachThread({ name: "number", inputs: {}, outputs: { indices: "u32
 
 function sortPairs(keys: Storage, values: unknown, bits: number): Sorted<Storage, Disposable> {
   const single = values instanceof Storage;
-  const columns = storagesOf(single ? { values } : values, "The values of sort");
+  const columns = storagesOf(values, "The values of sort");
   const [{ length }] = Object.values(columns);
   if (length !== keys.length) {
     throw new InputError(`sort got ${length} values for ${keys.length} keys; give one each.`);
@@ -103,9 +103,7 @@ function sortPairs(keys: Storage, values: unknown, bits: number): Sorted<Storage
   using indices = single ? undefined : keys.device.scratch("u32", length);
   if (indices) launchThreads(keys.device, NUMBER, length, { indices });
   using held = new DisposableStack();
-  const [sorted, moved] = queueSort([keys, indices ?? columns.values], bits).map((a) =>
-    held.use(a)
-  );
+  const [sorted, moved] = queueSort([keys, indices ?? columns.x], bits).map((a) => held.use(a));
   using order = single ? undefined : moved as Storage<"u32">;
   const result = order ? held.use(gather(columns, order)) : moved;
   const owner = held.move();

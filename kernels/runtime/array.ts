@@ -43,7 +43,10 @@ export class Storage<T extends ItemType = ItemType> implements DeviceArray<T> {
       throw new InputError(`${what} must be a DeviceArray. Make one with gpu.upload(typedArray).`);
     }
     if (!types.includes(array.type)) {
-      throw new InputError(`${what} must hold ${types.join(" or ")}, but holds ${array.type}.`);
+      throw new InputError(
+        `${what} must hold ${types.join(" or ")}, but holds ${array.type}. ` +
+          "Convert it before the upload, or in a kernel.",
+      );
     }
     array.assertUsable();
     return array;

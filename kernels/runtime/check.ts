@@ -13,5 +13,9 @@ export function check<T>(schema: z.ZodType<T>, value: unknown, what: string): T 
   const faults = parsed.error.issues.slice(0, 3).map(({ path, message }) =>
     path.length > 0 ? `${path.map(String).join(".")}: ${message}` : message
   );
-  throw new InputError(`Invalid ${what}. ${faults.join("; ")}`);
+  const stray = parsed.error.issues.some(({ code, path }) =>
+    code === "unrecognized_keys" && path.length === 0
+  );
+  const keys = stray && schema instanceof z.ZodObject ? Object.keys(schema.shape).join(", ") : "";
+  throw new InputError(`Invalid ${what}. ${faults.join("; ")}${keys && `. The keys are ${keys}.`}`);
 }

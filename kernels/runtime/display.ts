@@ -11,9 +11,12 @@ export function escapeHtml(text: string): string {
   return text.replace(/[&<>"'$]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
+/** Made once, and only if needed: making one takes far longer than using it. */
+let grouped: Intl.NumberFormat | undefined;
+
 /** A count with its thousands marked. */
 export function formatCount(count: number | bigint): string {
-  return count.toLocaleString("en-US");
+  return (grouped ??= new Intl.NumberFormat("en-US")).format(count);
 }
 
 function cellText(cell: unknown): string {

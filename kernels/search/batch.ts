@@ -94,6 +94,9 @@ export interface Plan {
   batches(capacity: Capacity): Iterable<Batch>;
 }
 
+/** A plan of more work is refused. It is about three hours of one CPU core. */
+export const MAX_WORK = 1e13;
+
 /** Under a limit of up to this, or in a sortable row of no more matches, all are held and sorted. */
 export const SORTED_MATCHES = 2 ** 16;
 

@@ -53,6 +53,11 @@ export class Cpu implements Disposable {
 
   #dispatch(): void {
     if (this.#closed) return;
+    if (this.threads === 0) {
+      for (const { name, input, resolve, reject } of this.#waiting.splice(0)) {
+        Promise.try((): unknown => TASKS[name](input as never)).then(resolve, reject);
+      }
+    }
     for (let depth = 0; depth < JOBS_A_WORKER; depth++) {
       for (const [worker, jobs] of this.#workers) {
         const job = jobs.length === depth ? this.#waiting.shift() : undefined;
@@ -61,16 +66,10 @@ export class Cpu implements Disposable {
         worker.postMessage({ name: job.name, input: job.input });
       }
     }
-    if (this.#waiting.length === 0 || this.#starting) return;
-    if (this.#workers.size < this.threads) {
-      // Starting one blocks this thread for a while, so the others are given work in between.
-      this.#starting = true;
-      setImmediate(() => this.#start());
-    } else if (this.#workers.size === 0) {
-      for (const { name, input, resolve, reject } of this.#waiting.splice(0)) {
-        Promise.try((): unknown => TASKS[name](input as never)).then(resolve, reject);
-      }
-    }
+    if (this.#waiting.length === 0 || this.#starting || this.#workers.size >= this.threads) return;
+    // Starting one blocks this thread for a while, so the others are given work in between.
+    this.#starting = true;
+    setImmediate(() => this.#start());
   }
 
   #start(): void {

@@ -10,6 +10,8 @@ import type { SearchOptions } from "./types.ts";
 /** Work that repays opening a GPU, and work that repays starting one more worker. */
 const GPU_WORK = 1e9;
 const WORKER_WORK = 1e8;
+/** A plan of less work is done sooner than a worker could be told of it. */
+const MESSAGE_WORK = 1e6;
 /** The working memory of the CPU engine, where no limit is given. */
 export const CPU_BYTES = 2 ** 31;
 
@@ -45,7 +47,7 @@ export class Engine implements Disposable {
     const { device = "auto", gpu, memoryLimit } = this.options;
     this.#work += plan.work;
     const threads = Math.min(navigator.hardwareConcurrency, Math.floor(this.#work / WORKER_WORK));
-    this.#cpu.threads = mayStartWorkers() ? threads : 0;
+    this.#cpu.threads = plan.work > MESSAGE_WORK && threads > 0 && mayStartWorkers() ? threads : 0;
     if (this.#device || device === "cpu") return;
     if (gpu) {
       this.#device = Device.of(gpu).share(memoryLimit);

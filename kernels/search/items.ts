@@ -1,6 +1,7 @@
 // One row, reduced to what is still open once the bounds have decided all that they can.
-import { abs, ascending, least, most } from "./decimal.ts";
-import type { ExactRows } from "./exact_rows.ts";
+import { abs, least, most } from "./decimal.ts";
+import type { ExactRows, Units } from "./exact_rows.ts";
+import { ascendingOrder } from "./order.ts";
 import type { Problem } from "./problem.ts";
 import type { Rules } from "./rules.ts";
 import { clampRanges, hullOf, type Range } from "./targets.ts";
@@ -22,7 +23,7 @@ export interface Items {
   problem: Problem;
   row: number;
   /** A copy of the row. */
-  units: ExactRows["units"];
+  units: Units;
   /** Ascending, and divided by their common factor. */
   values: bigint[];
   uses: number[];
@@ -40,30 +41,36 @@ export interface Items {
   flipped: boolean;
 }
 
-function groupsOf({ rules, query }: Problem, units: Items["units"]): Group[] {
-  const groups = new Map<bigint | number, Group>();
-  for (let k = 0; k < units.length; k++) {
-    const value = BigInt(units[k]);
-    const key = query.distinct ? value : k;
-    const group = groups.get(key) ?? { value, positions: [], low: 0, high: 0 };
-    groups.set(key, group);
-    group.positions.push(k);
-    group.low += rules.minUses(k);
-    group.high += rules.maxUses(k);
+/** The groups by ascending value. They are made in that order, so that they lie so in memory. */
+function groupsOf({ rules }: Problem, units: Units): Group[] {
+  const groups: Group[] = [];
+  for (const k of ascendingOrder(units)) {
+    const [value, last] = [BigInt(units[k]), groups.at(-1)];
+    const [low, high] = [rules.minUses(k), rules.maxUses(k)];
+    if (rules.distinct && last?.value === value) {
+      last.positions.push(k);
+      last.low += low;
+      last.high += high;
+    } else groups.push({ value, positions: [k], low, high });
   }
-  return [...groups.values()].sort((a, b) => ascending(a.value, b.value));
+  return groups;
+}
+
+/** Most items are used once or not at all, which needs no arithmetic. */
+function multiple(value: bigint, times: number): bigint {
+  return times === 1 ? value : times === 0 ? 0n : value * BigInt(times);
 }
 
 /** The least and the greatest sum, when value `k` is used from 0 to `uses[k]` times. */
 export function extentOf(values: bigint[], uses: number[]): [bigint, bigint] {
   const ends: [bigint, bigint] = [0n, 0n];
-  values.forEach((value, k) => ends[value < 0n ? 0 : 1] += value * BigInt(uses[k]));
+  values.forEach((value, k) => ends[value < 0n ? 0 : 1] += multiple(value, uses[k]));
   return ends;
 }
 
 function totalOf(groups: Group[], end: "low" | "high"): { sum: bigint; size: number } {
   return {
-    sum: groups.reduce((sum, group) => sum + group.value * BigInt(group[end]), 0n),
+    sum: groups.reduce((sum, group) => sum + multiple(group.value, group[end]), 0n),
     size: groups.reduce((size, group) => size + group[end], 0),
   };
 }
@@ -72,16 +79,21 @@ function totalOf(groups: Group[], end: "low" | "high"): { sum: bigint; size: num
 function bestSum(groups: Group[], sign: bigint, minSize: number, maxSize: number): bigint {
   let [sum, size] = [0n, 0];
   for (const { value, low, high } of sign > 0n ? groups.toReversed() : groups) {
-    const times = Math.min(high - low, (sign * value > 0n ? maxSize : minSize) - size);
-    if (times > 0) [sum, size] = [sum + sign * value * BigInt(times), size + times];
+    const room = ((sign > 0n ? value > 0n : value < 0n) ? maxSize : minSize) - size;
+    if (room <= 0) break;
+    const times = Math.min(high - low, room);
+    sum += multiple(value, times);
+    size += times;
   }
-  return sum;
+  return sign * sum;
 }
 
 /** Narrows the uses of each group to what the ranges and the sizes allow. Says if any are left. */
 function tighten(groups: Group[], ranges: Range[], { minSize, maxSize }: Rules): boolean {
   const hull = hullOf(ranges);
-  for (let round = 0; round < ROUNDS; round++) {
+  const spare = (): number => groups.reduce((sum, { low, high }) => sum + high - low, 0);
+  for (let round = 0, before = Infinity; round < ROUNDS && spare() < before; round++) {
+    before = spare();
     const base = totalOf(groups, "low");
     for (const group of groups) group.high = Math.min(group.high, group.low + maxSize - base.size);
     const [min, max] = extentOf(
@@ -94,11 +106,12 @@ function tighten(groups: Group[], ranges: Range[], { minSize, maxSize }: Rules):
     const [up, down] = [1n, -1n].map((sign) =>
       bestSum(groups, sign, minSize - base.size - 1, maxSize - base.size - 1)
     );
+    const [lowest, highest] = [hull.low - base.sum - up, hull.high - base.sum + down];
+    const slack = least(rise, fall);
     for (const group of groups) {
-      const reached = base.sum + group.value;
-      if (reached + up < hull.low || reached - down > hull.high) group.high = group.low;
+      if (group.value < lowest || group.value > highest) group.high = group.low;
       const { value, low, high } = group;
-      if (value === 0n || low === high) continue;
+      if (abs(multiple(value, high - low)) <= slack) continue;
       const [more, fewer] = value > 0n ? [rise, fall] : [fall, rise];
       group.high = Math.min(high, low + Number(more / abs(value)));
       group.low = Math.max(low, high - Number(fewer / abs(value)));
@@ -112,7 +125,7 @@ function tighten(groups: Group[], ranges: Range[], { minSize, maxSize }: Rules):
 function sizesWithin(values: bigint[], uses: number[], bound: bigint): [number, number] {
   let [sum, size, first] = [0n, 0, bound >= 0n ? 0 : Infinity];
   for (const [k, value] of values.entries()) {
-    const next = sum + value * BigInt(uses[k]);
+    const next = sum + multiple(value, uses[k]);
     if (sum > bound && next <= bound) first = size + Number((sum - bound - 1n) / -value) + 1;
     if (sum <= bound && next > bound) return [first, size + Number((bound - sum) / value)];
     [sum, size] = [next, size + uses[k]];
@@ -148,8 +161,11 @@ export function itemsOf(
   const groups = [...open, ...all.filter(({ low, high }) => low === high && low > 0)];
   const uses = open.map(({ low, high }) => high - low);
   const base = totalOf(groups, "low");
-  const step = most(open.reduce((step, { value }) => gcd(value, step), 0n), 1n);
-  const values = open.map(({ value }) => value / step);
+  const step = most(
+    open.reduce((step, { value }) => step === 1n ? step : gcd(value, step), 0n),
+    1n,
+  );
+  const values = open.map(({ value }) => step === 1n ? value : value / step);
   const [min, max] = extentOf(values, uses);
   const ranges = inSteps(targets, [min * step, max * step], base.sum, step);
   if (ranges.length === 0) return undefined;

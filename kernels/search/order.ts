@@ -1,4 +1,6 @@
 // The order of matches: by row, then target, then place in `combinations` or else index list.
+import { ascending } from "./decimal.ts";
+import type { Units } from "./exact_rows.ts";
 import type { Match } from "./types.ts";
 
 export function compareMatches(a: Match, b: Match): number {
@@ -39,4 +41,12 @@ export function sortStrings(words: Uint32Array, order: Uint32Array): void {
     if (end - high > 1) pending.push(high, end, depth);
     if (high - low > 1) pending.push(low, high, depth + 1);
   }
+}
+
+/** The positions of some integers from least to greatest; those of equal ones stay in order. */
+export function ascendingOrder(keys: Units | BigUint64Array): Uint32Array {
+  const order = new Uint32Array(keys.length).map((_, k) => k);
+  // Rounding keeps order, so only integers that round alike need their slow, exact comparison.
+  const rough = new Float64Array(keys.length).map((_, k) => Number(keys[k]));
+  return order.sort((a, b) => rough[a] - rough[b] || ascending(keys[a], keys[b]));
 }

@@ -3,7 +3,7 @@ import { InputError } from "../runtime/errors.ts";
 import { placed } from "../runtime/text.ts";
 import { AcrossRows } from "./across_rows.ts";
 import { formatDecimal, shortestFloat32 } from "./decimal.ts";
-import { ExactRows, RowsBuilder, unitsLike } from "./exact_rows.ts";
+import { evenOffsets, ExactRows, RowsBuilder, unitsLike } from "./exact_rows.ts";
 import type { List, Rows } from "./types.ts";
 
 /** The rows as they are, if they hold only 32-bit integers: the common case, and ten times faster. */
@@ -94,4 +94,14 @@ export function pickRows(
     for (let at = offsets[k]; at < offsets[k + 1]; at++) units[at] = rows.units[at + shift];
   }
   return new ExactRows(offsets, units, rows.places);
+}
+
+/** The columns of rows that are all as long. */
+export function transpose({ offsets, units, places, length }: ExactRows): ExactRows {
+  const width = offsets[1];
+  const turned = units.slice();
+  for (let row = 0; row < length; row++) {
+    for (let at = 0; at < width; at++) turned[at * length + row] = units[row * width + at];
+  }
+  return new ExactRows(evenOffsets(width, length), turned, places);
 }

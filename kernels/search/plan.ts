@@ -6,6 +6,7 @@ import {
   type Capacity,
   type Goal,
   knownBatch,
+  MAX_WORK,
   type Plan,
   type RowPlan,
 } from "./batch.ts";
@@ -17,8 +18,6 @@ import type { Problem } from "./problem.ts";
 import { planTally } from "./tally/plan.ts";
 import { type Range, rangesOf } from "./targets.ts";
 
-/** About three hours of one CPU core. */
-const MAX_WORK = 1e13;
 /** Below this, listed search is taken without a look at the others: it needs no sorting. */
 const SMALL_WORK = 1e6;
 /** Steps to reduce and plan one row. */
@@ -78,7 +77,7 @@ function planRow(problem: Problem, row: number, ranges: Range[], goal: Goal): Ro
       if (items.surplus > 0 && problem.shard.index === 0) {
         yield knownBatch({ count: -BigInt(items.surplus) });
       }
-      yield* precount(items, goal, capacity);
+      yield* precount(items, goal, capacity, (count) => planRow(problem, row, ranges, count));
       yield* plan.batches(capacity, weight);
     },
   };
@@ -129,8 +128,8 @@ export function planOf(problem: Problem, goal: Goal, onGpu: boolean): Plan {
     if (algorithm) throw unable("listed", "it has `distinct`, or too many combinations");
     throw new LimitError(
       problem.query.distinct
-        ? "`distinct` (--distinct) does not apply to arrays that are read piece by piece. Leave it out."
-        : "Arrays that are read piece by piece need few enough combinations to list. " +
+        ? "`distinct` (--distinct) needs the arrays in memory, and these are too large. Leave it out."
+        : "Arrays that are too large to hold need few enough combinations to list. " +
           "Set the size (--size), or give the sets to total (--combinations).",
     );
   }

@@ -1,12 +1,13 @@
-// Refuses a result that is too large to hold before listing it, where a quick tally can tell.
+// Refuses a result that is too large to hold before listing it, where a quick count can tell.
 import { formatCount } from "../runtime/display.ts";
 import { LimitError } from "../runtime/errors.ts";
-import type { Batch, Capacity, Goal, Outcome } from "./batch.ts";
+import type { Batch, Capacity, Goal, Outcome, RowPlan } from "./batch.ts";
 import type { Items } from "./items.ts";
 import { expectedMatches } from "./join/estimate.ts";
-import { planTally } from "./tally/plan.ts";
 
-const MAX_WORK = 2e8;
+/** Listing as many matches as can be held takes about ten times this. */
+const COUNT_WORK = 2e9;
+const COUNT = { list: false, most: Infinity };
 
 /** The error for a result of at least `count` matches that `findSums` cannot hold. */
 export function tooManyToHold(count: bigint): LimitError {
@@ -16,25 +17,36 @@ export function tooManyToHold(count: bigint): LimitError {
   );
 }
 
-/** The batch that does so, if the row looks likely to need it. It finds nothing itself. */
-export function* precount(items: Items, goal: Goal, capacity: Capacity): Generator<Batch> {
+/**
+ * The batches that do so, if the row looks likely to need them. They find nothing themselves.
+ * `planCount` plans the count of the same row.
+ */
+export function precount(
+  items: Items,
+  goal: Goal,
+  capacity: Capacity,
+  planCount: (goal: Goal) => RowPlan,
+): Iterable<Batch> {
   const { mostHeld = Infinity, limit } = goal;
   if (limit <= mostHeld || items.problem.shard.count > 1 || expectedMatches(items) < mostHeld) {
-    return;
+    return [];
   }
-  const tally = planTally(items, {
-    ...goal,
-    bytes: Math.min(capacity.bytes, capacity.arrayBytes) / 2,
-  });
-  const checked = ({ count }: Outcome): Outcome => {
-    if (count > mostHeld) throw tooManyToHold(count);
+  const bytes = Math.min(capacity.bytes, capacity.arrayBytes) / 2;
+  const plan = planCount({ list: false, limit: Infinity, force: false, bytes });
+  let total = 0n;
+  const add = ({ count }: Outcome): Outcome => {
+    if ((total += count) > mostHeld) throw tooManyToHold(total);
     return { count: 0n };
   };
-  for (const batch of tally && tally.work < MAX_WORK ? tally.batches(capacity, 0) : []) {
-    yield {
-      ...batch,
-      onGpu: (device, want) => batch.onGpu(device, want).then(checked),
-      onCpu: (cpu, want) => batch.onCpu(cpu, want).then(checked),
-    };
-  }
+  const counting = (batches: Iterable<Batch>): Iterable<Batch> =>
+    Iterator.from(batches).map((batch) => ({
+      weight: 0,
+      onGpu: (device, want) => batch.onGpu(device, { ...want, ...COUNT }).then(add),
+      onCpu: (cpu, want) => batch.onCpu(cpu, { ...want, ...COUNT }).then(add),
+      split() {
+        const smaller = batch.split();
+        return smaller && counting(smaller);
+      },
+    }));
+  return plan.work < COUNT_WORK ? counting(plan.batches(capacity, 0)) : [];
 }

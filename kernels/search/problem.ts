@@ -1,4 +1,5 @@
 // A checked query, as problems over scaled integers: one, or one for each block of streamed rows.
+import { fromStart } from "../primitives/from_start.ts";
 import { Ragged } from "../primitives/ragged.ts";
 import { readAhead } from "../primitives/read_ahead.ts";
 import { check } from "../runtime/check.ts";
@@ -6,7 +7,8 @@ import { InputError } from "../runtime/errors.ts";
 import { AcrossRows } from "./across_rows.ts";
 import { ExactRows, SUM_LIMIT } from "./exact_rows.ts";
 import { type Combinations, packCombinations } from "./listed/combinations.ts";
-import { packRows, pickRows, roundAcross } from "./pack_rows.ts";
+import { enumerable } from "./listed/enumerate.ts";
+import { packRows, pickRows, roundAcross, transpose } from "./pack_rows.ts";
 import { isStream, rowsSchema } from "./query.ts";
 import { reachOf } from "./reach.ts";
 import { type Rules, rulesOf } from "./rules.ts";
@@ -35,6 +37,8 @@ export interface Problem {
   shard: Shard;
 }
 
+/** The most values of partners that are read at once. */
+const HELD_PARTNERS = 2 ** 26;
 const WHOLE: Shard = { index: 0, count: 1 };
 
 const FLAGS = { minUses: " (--min-uses)", maxUses: " (--max-uses)", labels: "" };
@@ -119,6 +123,14 @@ function* byLength(problem: Problem): Generator<Problem> {
   }
 }
 
+/** Partners, which are read whole if they are few enough and no listed search can take them. */
+async function partnersOf(given: AcrossRows, setting: Setting): Promise<ExactRows | AcrossRows> {
+  const rows = roundAcross(given, setting.query.decimals);
+  const listable = setting.combinations ?? enumerable(rows.arrays, setting.rules);
+  if (listable || rows.arrays * rows.length > HELD_PARTNERS) return rows;
+  return transpose(await rows.read(0, rows.arrays));
+}
+
 /** The problems of a checked query, in the order of their rows. */
 export async function* problemsOf(query: Query, shard: Shard = WHOLE): AsyncGenerator<Problem> {
   const { rows, values, decimals } = query;
@@ -128,7 +140,7 @@ export async function* problemsOf(query: Query, shard: Shard = WHOLE): AsyncGene
   if (!isStream(rows)) {
     const given = rows ?? (values instanceof ExactRows ? values : [values!]);
     const packed = given instanceof AcrossRows
-      ? roundAcross(given, decimals)
+      ? await partnersOf(given, setting)
       : packRows(given as Rows, decimals, !values);
     return yield* byLength({
       ...shardOf(setting, packed, 0, shard, packed.length >= shard.count),
@@ -136,7 +148,7 @@ export async function* problemsOf(query: Query, shard: Shard = WHOLE): AsyncGene
     });
   }
   const blocks = async function* (): AsyncGenerator<ExactRows> {
-    for await (const block of rows) {
+    for await (const block of fromStart<unknown>(rows)) {
       const packed = packRows(check(rowsSchema, block, "block of rows") as Rows, decimals, true);
       // The source is asked for its next block at once, and may reuse the memory of a Ragged.
       const { offsets, units, places } = packed;

@@ -1,6 +1,7 @@
 // How large the sums of some rows can be, which decides how many bits they need.
-import { abs, ascending, most } from "./decimal.ts";
+import { abs, most } from "./decimal.ts";
 import { type ExactRows, SUM_LIMIT, tooWide, type Units } from "./exact_rows.ts";
+import { ascendingOrder } from "./order.ts";
 import { pickRows } from "./pack_rows.ts";
 import type { Rules } from "./rules.ts";
 
@@ -24,7 +25,7 @@ export function largestOf(units: Units): bigint {
 
 /** The largest size of a sum of at most `size` items of one row. */
 function rowReach(row: Units, size: number, rules: Rules): bigint {
-  const order = Array.from(row.keys()).sort((a, b) => ascending(row[a], row[b]));
+  const order = ascendingOrder(row);
   const extremes = [-1n, 1n].map((sign) => {
     let [sum, left] = [0n, size];
     for (const k of sign < 0n ? order : order.toReversed()) {

@@ -16,6 +16,7 @@ export interface Rules {
   requires: boolean;
   /** Whether the query leaves `maxUses` at 1. */
   defaultUses: boolean;
+  distinct: boolean;
 }
 
 function perItem(uses: number | ArrayLike<number>): (index: number) => number {
@@ -53,5 +54,6 @@ export function rulesOf(query: Query): Rules {
     mostUses,
     requires,
     defaultUses,
+    distinct: query.distinct ?? false,
   };
 }

@@ -30,11 +30,7 @@ async function readData(file: string, options: ReadOptions): Promise<Omit<Job, "
       `${file}: too large to hold, so it is searched as it is read. ` +
         "Matches give row and indices, but no line numbers, header names or feature numbers.",
     );
-    // Each iteration starts afresh, because a shard reads the rows once for its hash.
-    const rows = {
-      [Symbol.asyncIterator]: () => streamRows(file, options)[Symbol.asyncIterator](),
-    };
-    return { query: { rows } };
+    return { query: { rows: streamRows(file, options) } };
   }
   return await readTable(file, options);
 }

@@ -1,6 +1,7 @@
 import type { Format } from "../../io/write/formats.ts";
 import { toJson } from "../../io/write/json.ts";
 import { formatBytes } from "../../kernels/runtime/bytes.ts";
+import { formatCount } from "../../kernels/runtime/display.ts";
 import { explainSums } from "../../kernels/search/search.ts";
 import type { Explanation, SearchOptions } from "../../kernels/search/types.ts";
 import { openDestination } from "./destination.ts";
@@ -15,7 +16,7 @@ function explanationText(explanation: Explanation, format: Format): string {
   const { algorithm, work, bytes, summary, refusal } = explanation;
   return `${summary}\n\n` +
     `  algorithm  ${algorithm}\n` +
-    `  work       about ${Number(work.toPrecision(2)).toLocaleString("en")} steps\n` +
+    `  work       about ${formatCount(Number(work.toPrecision(2)))} steps\n` +
     `  memory     about ${formatBytes(bytes)}\n` +
     (refusal ? `\nThis search would be refused. ${refusal}\n` : "");
 }

@@ -3,7 +3,7 @@ import { countUpTo } from "../words.ts";
 /** A fuller bucket than this is not sorted by insertion. */
 const SMALL_BUCKET = 24;
 
-/** Whole numbers from 0 to `span`, sorted by spreading them over as many buckets as there are keys. */
+/** Numbers from 0 to `span`, sorted by spreading them over as many buckets as there are keys. */
 export class BucketSort {
   readonly keys: Float64Array;
   /** Where each of the sorted keys was. */

@@ -2,6 +2,7 @@
 import type { Goal } from "../batch.ts";
 import type { Items } from "../items.ts";
 import { bitsOf } from "../ways.ts";
+import { BucketSort } from "./bucket_sort.ts";
 import { build, deal, shouldFold, TABLE_BITS } from "./by_items.ts";
 import { ENTRY_WORK, expectedMatches, JOIN_WORK, PAIR_WORK, type Strategy } from "./estimate.ts";
 import { courseOf, outerChoices } from "./outer.ts";
@@ -12,8 +13,8 @@ const SMALLER_BITS = [6, 8, 10, 12, 14];
 
 /** The positions from `first` up to `end`, so ordered that any first few are spread evenly. */
 function spread(first: number, end: number): number[] {
-  return Array.from({ length: end - first }, (_, k) => first + k)
-    .sort((a, b) => a * Math.SQRT2 % 1 - b * Math.SQRT2 % 1);
+  const places = new Float64Array(end - first).map((_, k) => (first + k) * Math.SQRT2 % 1);
+  return Array.from(new BucketSort(places, 1).order, (k) => first + k);
 }
 
 /** About how many matches the tables of `inner` hold, in a join that is steered their way. */

@@ -1,8 +1,8 @@
 // One of the four tables of a join: combinations of some of the items, sorted by sum.
-import { ascending } from "../decimal.ts";
 import type { Items } from "../items.ts";
+import { ascendingOrder } from "../order.ts";
 import { logChoose } from "../ways.ts";
-import { WordList } from "../words.ts";
+import { WORD, WordList } from "../words.ts";
 import { BucketSort } from "./bucket_sort.ts";
 import { CPU_SPAN } from "./cpu.ts";
 
@@ -124,6 +124,29 @@ export function entriesOf(
   return link(0, 0, 0) && visit(0, 0n, 0, 0, 0, 0) ? found : undefined;
 }
 
+/**
+ * The entries among `draws` random combinations of a recipe without slots. They have their sums and
+ * sizes, but do not say which items make them.
+ */
+export function sampleOf({ values, uses }: Items, recipe: Recipe, draws: number): Entries {
+  const [tags, heads, links] = [new WordList(), new WordList(), new WordList()];
+  const sums: bigint[] = [];
+  for (let draw = 0, state = recipe.members[0] + 1; draw < draws; draw++) {
+    let [sum, size] = [0n, 0];
+    for (const item of recipe.members) {
+      state = Math.imul(state, 1664525) + 1013904223 >>> 0;
+      const times = Math.floor(state / WORD * (uses[item] + 1));
+      sum += values[item] * BigInt(times);
+      size += times;
+    }
+    if (sum > recipe.maxSum || size > recipe.maxSize) continue;
+    sums.push(sum);
+    heads.push(0);
+    tags.append([size, 0, 0, 0]);
+  }
+  return { sums, tags, heads, links };
+}
+
 /** The table of some entries, each keyed by its sum above `base`, plus `perItem` for each item. */
 export function quarterOf(
   { sums, tags, heads, links }: Entries,
@@ -138,7 +161,7 @@ export function quarterOf(
   }
   const order = top <= CPU_SPAN
     ? new BucketSort(Float64Array.from(keys, Number), Number(top)).order
-    : new Uint32Array(keys.length).map((_, k) => k).sort((a, b) => ascending(keys[a], keys[b]));
+    : ascendingOrder(keys);
   return {
     keys: keys.map((_, k) => keys[order[k]]),
     tags: new Uint32Array(4 * keys.length).map((_, k) => tags.words[4 * order[k >> 2] + (k & 3)]),

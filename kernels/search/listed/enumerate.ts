@@ -1,6 +1,9 @@
 import type { Rules } from "../rules.ts";
 import { WordList } from "../words.ts";
-import { Combinations } from "./combinations.ts";
+import { Combinations, MAX_LENGTH, MAX_REPEATS } from "./combinations.ts";
+
+/** The most indices in an enumerated table. */
+const MAX_INDICES = 2 ** 25;
 
 interface Room {
   /** The uses that each item has beyond those required. */
@@ -24,7 +27,7 @@ function roomOf(length: number, rules: Rules): Room {
 }
 
 /** How many combinations of `length` items keep to the rules; Infinity if it is far too many. */
-export function countCombinations(length: number, rules: Rules): number {
+function countCombinations(length: number, rules: Rules): number {
   const { free, least, most } = roomOf(length, rules);
   const total = free.reduce((sum, uses) => sum + uses, 0);
   // Choosing what to leave out gives the same number, and may need a much shorter table.
@@ -38,6 +41,21 @@ export function countCombinations(length: number, rules: Rules): number {
     if (!(ways.every((count) => count < 2 ** 52))) return Infinity;
   }
   return ways.subarray(Math.max(low, 0)).reduce((sum, count) => sum + count, 0);
+}
+
+/** What a table of combinations holds: how many, their most items, and the most uses of one. */
+export interface Extent {
+  count: number;
+  size: number;
+  repeats: number;
+}
+
+/** The extent of the table that {@link enumerate} would make, unless it cannot make one. */
+export function enumerable(length: number, rules: Rules): Extent | undefined {
+  const [count, size] = [countCombinations(length, rules), rules.mostItems(length)];
+  const repeats = Math.min(size, rules.mostUses);
+  const fits = count * size <= MAX_INDICES && size <= MAX_LENGTH && repeats <= MAX_REPEATS;
+  return count === 0 || fits && !rules.distinct ? { count, size, repeats } : undefined;
 }
 
 /** Every combination of `length` items that keeps to the rules, in the order of their index lists. */

@@ -6,12 +6,10 @@ import type { Problem } from "../problem.ts";
 import { cutSpan, shareOf, sizeOf, type Span } from "../span.ts";
 import { type Range, rangesOf } from "../targets.ts";
 import { ListedBatch } from "./batch.ts";
-import { type Combinations, MAX_LENGTH, MAX_REPEATS, withRequired } from "./combinations.ts";
-import { countCombinations, enumerate } from "./enumerate.ts";
+import { type Combinations, withRequired } from "./combinations.ts";
+import { enumerable, enumerate } from "./enumerate.ts";
 import { BLOCK } from "./tables_gpu.ts";
 
-/** The most indices in an enumerated table. */
-const MAX_INDICES = 2 ** 25;
 /** Fewer combinations than this do not repay building tables of partial sums. */
 const TABLE_COMBINATIONS = 256;
 /** Candidates in a batch, which keep it within about 100 ms: through tables, and item by item. */
@@ -76,12 +74,14 @@ function tableOf({ rules, longest, combinations }: Problem): Combinations {
 
 /** The listed plan, unless the combinations are too many to list. */
 export function planListed(problem: Problem): Plan | undefined {
-  const { rows, rules, longest, combinations, query } = problem;
-  const count = rows.length && (combinations?.length ?? countCombinations(longest, rules));
-  const size = combinations?.longest ?? rules.mostItems(longest);
-  const repeats = combinations?.repeats ?? Math.min(size, rules.mostUses);
-  const listable = count * size <= MAX_INDICES && size <= MAX_LENGTH && repeats <= MAX_REPEATS;
-  if (!combinations && count > 0 && (query.distinct || !listable)) return undefined;
+  const { rows, rules, longest, combinations } = problem;
+  const extent = combinations
+    ? { count: combinations.length, size: combinations.longest, repeats: combinations.repeats }
+    : enumerable(longest, rules);
+  if (!extent && rows.length > 0) return undefined;
+  const { count, size, repeats } = extent && rows.length > 0
+    ? extent
+    : { count: 0, size: 0, repeats: 0 };
   const ranges = rangesOf(problem.bounds, rows.places, problem.reach);
   const candidates = rows.length * ranges.length * count;
   const masked = (combinations?.width ?? longest) <= 32 && repeats <= 1 &&

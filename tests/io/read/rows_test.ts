@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { readTable, streamRows } from "../../../io/mod.ts";
 import type { ExactRows } from "../../../kernels/search/exact_rows.ts";
-import { assertReads, assertRefused, read, shown, tempFile } from "./fixtures.ts";
+import { countSums, explainSums } from "../../../mod.ts";
+import { assertReads, assertRefused, read, shown, streamOf, tempFile } from "./fixtures.ts";
 
 const rows = { layout: "rows" } as const;
 const across = { layout: "across-rows" } as const;
@@ -53,4 +54,14 @@ Deno.test("a stream has the rows of the table, under one decimal mark", async ()
   assert.deepEqual([blocks.length, blocks[0].length + blocks[1].length], [2, whole.length]);
   assert.deepEqual([...blocks[0].units.subarray(0, 2), blocks[0].places], [1250, 2, 0]);
   assert.deepEqual(shown(blocks[1]).slice(-2), [line.trim().replaceAll(";", " "), "0.5"]);
+});
+
+Deno.test("streamed rows start afresh from a path, and a stream serves one search", async () => {
+  using file = tempFile("1,2,3\n3\n");
+  const query = { rows: streamRows(file.path), target: 3 };
+  await explainSums(query);
+  assert.deepEqual([await countSums(query), await countSums(query)], [3n, 3n]);
+  const piped = { rows: streamRows(streamOf("1,2,3\n")), target: 3 };
+  assert.equal(await countSums(piped), 2n);
+  await assertRefused(countSums(piped), /only once/);
 });

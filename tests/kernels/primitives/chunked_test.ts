@@ -142,3 +142,10 @@ gpuTest(
   },
   [{ memoryLimit: 8192 }],
 );
+
+gpuTest("a generator that has been read is refused, even through another inChunks", async (gpu) => {
+  const pieces = [Uint32Array.of(1, 2), Uint32Array.of(3)].values();
+  const count = () => inChunks(gpu, pieces).compact("x > 1u", { output: "count" });
+  assert.equal(await count(), 2);
+  await assert.rejects(count(), /read only once/);
+}, [{}]);

@@ -5,6 +5,7 @@ import { itemsOf } from "../../../kernels/search/items.ts";
 import { bySomeItems } from "../../../kernels/search/join/by_some_items.ts";
 import { byAllItems } from "../../../kernels/search/join/by_items.ts";
 import { bySize } from "../../../kernels/search/join/by_size.ts";
+import { PAIR_WORK } from "../../../kernels/search/join/estimate.ts";
 import { batchesOf } from "../../../kernels/search/join/plan.ts";
 import { problemsOf } from "../../../kernels/search/problem.ts";
 import { RowSorter } from "../../../kernels/search/row_sorter.ts";
@@ -146,7 +147,10 @@ Deno.test("findSums refuses a result too large to hold, and streamSums gives it 
   const query = { values: upTo(44), target: 495 };
   await assert.rejects(findSums(query, { device: "cpu" }), /81,072,032,060 or more.*streamSums/);
   const wide = { values: Array.from(words(6, 30)), target: { min: 1 } };
-  await assert.rejects(findSums(wide, { device: "cpu" }), /too many to hold/);
+  let listed = 0n;
+  const onProgress = ({ count }) => listed = count;
+  await assert.rejects(findSums(wide, { device: "cpu", onProgress }), /too many to hold/);
+  assert.equal(listed, 0n);
   const stream = streamSums(query, { device: "cpu" });
   for await (const batch of stream) {
     assert.equal(batch.at(0).sum, "495");
@@ -213,4 +217,12 @@ Deno.test("narrow ranges among sparse sums lose no match at the edge of a cell",
     assert.ok(expected > 0n);
     assert.equal(count, expected);
   }
+});
+
+Deno.test("tables too large to be worth building are costed from samples", async () => {
+  const values = Array.from(words(5, 80), (x) => BigInt(x) << 18n | 1n);
+  const query = { values, target: values.reduce((a, b) => a + b) / 2n };
+  const { work, refusal } = await explainSums(query);
+  // About the middle, nearly all 2^40 pairs of each side can be part of a match.
+  assert.ok(refusal && Math.abs(work / (PAIR_WORK * 2 ** 41) - 1) < 0.05, `${work}`);
 });

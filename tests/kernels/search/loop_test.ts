@@ -5,6 +5,7 @@ import { packRows } from "../../../kernels/search/pack_rows.ts";
 import {
   countSums,
   DeviceLostError,
+  explainSums,
   findSums,
   openGpu,
   OutOfMemoryError,
@@ -169,7 +170,14 @@ gpuTest("partners that are read piece by piece equal their transpose", async (gp
   assert.deepEqual([...await findSums({ ...sized, rows: across }, { gpu })], [
     ...await findSums({ ...sized, rows: transposed }),
   ]);
-  await assert.rejects(findSums({ rows: across, target: 1 }), /--size/);
+  for (const rest of [{ distinct: true, maxSize: 3, target: 2 }, { maxSize: 9, target: 25 }]) {
+    const counts = [across, transposed].map((rows) =>
+      countSums({ ...rest, rows }, { device: "cpu" })
+    );
+    assert.equal(await counts[0], await counts[1]);
+  }
+  const vast = new AcrossRows(20000, 65535, 0, () => assert.fail("too large to read whole"));
+  await assert.rejects(findSums({ rows: vast, target: 1 }), /--size/);
 }, [{ bindingLimit: 4096 }]);
 
 Deno.test("partners whose blocks differ in width and places give exact values", async () => {
@@ -190,4 +198,24 @@ Deno.test("partners whose blocks differ in width and places give exact values", 
     "-2",
     "0.4",
   ]]]);
+});
+
+Deno.test("rows that can be read only once are refused when used up, or in use", async () => {
+  async function* blocks() {
+    yield [[1, 2, 3]];
+    yield [[3]];
+  }
+  for (const fresh of [blocks, () => ReadableStream.from(blocks())]) {
+    for (const first of [countSums, explainSums, (query) => findSums(query, { limit: 1 })]) {
+      const query = { rows: fresh(), target: 3 };
+      await first(query);
+      await assert.rejects(countSums(query), /read only once/);
+    }
+    const query = { rows: fresh(), target: 3 };
+    const [one, other] = await Promise.allSettled([countSums(query), countSums(query)]);
+    assert.equal(one.value, 3n);
+    assert.match(other.reason.message, /read only once/);
+  }
+  const query = { rows: { [Symbol.asyncIterator]: blocks }, target: 3 };
+  assert.deepEqual(await Promise.all([countSums(query), countSums(query)]), [3n, 3n]);
 });

@@ -1,5 +1,4 @@
 import { InputError, LimitError } from "../../kernels/runtime/errors.ts";
-import { evenOffsets, ExactRows } from "../../kernels/search/exact_rows.ts";
 import { MAX_VALUES } from "./limits.ts";
 
 /** The one block of `blocks`, which were asked for in the size {@link MAX_VALUES}. */
@@ -16,14 +15,4 @@ export async function onlyBlock<T>(blocks: AsyncIterable<T>, name: string): Prom
   }
   if (!only) throw new InputError(`${name} has no numbers to read.`);
   return only;
-}
-
-/** The columns of rows that are all as long. */
-export function transpose({ offsets, units, places, length }: ExactRows): ExactRows {
-  const width = offsets[1];
-  const turned = units.slice();
-  for (let row = 0; row < length; row++) {
-    for (let at = 0; at < width; at++) turned[at * length + row] = units[row * width + at];
-  }
-  return new ExactRows(evenOffsets(width, length), turned, places);
 }
