@@ -1,8 +1,7 @@
 import { InputError } from "../../kernels/runtime/errors.ts";
-import { placed, quote } from "../../kernels/runtime/text.ts";
+import { listOf, placed, quote } from "../../kernels/runtime/text.ts";
 import { formatDecimal } from "../../kernels/search/decimal.ts";
 import { type Block, type Cell, type Grid, placeOf, textOf } from "./grid.ts";
-import { listOf } from "./messages.ts";
 import { type Mark, parseWritten, type Written } from "./number.ts";
 
 /** Where numbers go. A `RowsBuilder` is one. */
@@ -101,7 +100,7 @@ export class Amounts {
       throw new InputError(
         `${quote(cell.trim())} is not a number. Correct it, or ` +
           ((this.grid.input.options.layout ?? "list") === "list"
-            ? "empty the cell to have it skipped."
+            ? "empty the cell to have it skipped; if it heads the amounts, give it to --column."
             : "give --label if its column holds names."),
       );
     }

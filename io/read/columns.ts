@@ -1,4 +1,5 @@
 import { InputError } from "../../kernels/runtime/errors.ts";
+import { listOf, quote } from "../../kernels/runtime/text.ts";
 import {
   type Block,
   type Cell,
@@ -7,11 +8,11 @@ import {
   isBlank,
   isNumber,
   isPlaceholder,
+  nameKey,
   placeOf,
   textOf,
 } from "./grid.ts";
 import { type Body, columnName } from "./header.ts";
-import { listOf } from "./messages.ts";
 
 /** The columns in which amounts are at least half of what is written. */
 function numberColumns({ head, header }: Body): number[] {
@@ -24,12 +25,28 @@ function numberColumns({ head, header }: Body): number[] {
   return header?.[0] === "" && columns.length > 1 ? columns.filter((c) => c > 0) : columns;
 }
 
+const AMOUNT_NAME = /^(amount|amt|betrag|bedrag|belopp|montant|import[eo]|kwota)(\(.*\))?$/;
+
+/** `column`, unless it only stands in for amounts that are written in a way that cannot be read. */
+function unlessMisread(body: Body, column: number, remedy: string): number {
+  const { grid, head, header = [] } = body;
+  const named = header.findIndex((title) => AMOUNT_NAME.test(nameKey(title)));
+  if (named < 0 || nameKey(header[column]).includes(nameKey(header[named]))) return column;
+  const cell = head.map((row) => textOf(row[named])).find((text) => /\d/.test(text));
+  if (cell === undefined) return column;
+  throw new InputError(
+    `${grid.input.name} has numbers in column ${columnName(body, column)}, but not in column ` +
+      `${columnName(body, named)}, which has ${quote(cell)}. Write its amounts as plain numbers, ` +
+      `or name another. ${remedy}`,
+  );
+}
+
 /** The one column of numbers, `except` aside. `remedy` ends the error if there are several. */
 export function soleColumn(body: Body, remedy: string, except?: number): number {
   const { grid, head, header } = body;
   if (head.every((row) => row.length === 1) && (header?.length ?? 1) === 1) return 0;
   const columns = numberColumns(body).filter((column) => column !== except);
-  if (columns.length === 1) return columns[0];
+  if (columns.length === 1) return unlessMisread(body, columns[0], remedy);
   const names = listOf(columns.map((column) => columnName(body, column)));
   const fault = columns.length > 0
     ? `has numbers in several columns (${names})`

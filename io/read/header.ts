@@ -1,5 +1,5 @@
 import { InputError } from "../../kernels/runtime/errors.ts";
-import { quote } from "../../kernels/runtime/text.ts";
+import { listOf, quote } from "../../kernels/runtime/text.ts";
 import {
   type Block,
   type Cell,
@@ -13,7 +13,7 @@ import {
   textOf,
 } from "./grid.ts";
 import { HEAD_ROWS } from "./limits.ts";
-import { LineTally, listOf } from "./messages.ts";
+import { LineTally } from "./line_tally.ts";
 import { isCurrency } from "./number.ts";
 
 /** A grid parted into its header and the data below it. */
@@ -42,7 +42,8 @@ export async function findBody(grid: Grid): Promise<Body> {
   let header = grid.header ?? undefined;
   let start = 0;
   if (grid.header === undefined) {
-    const at = namedHeader(rows, input.options.column) ?? likelyHeader(rows);
+    const at = namedHeader(rows, input.options.column) ?? numberedHeader(rows) ??
+      likelyHeader(rows);
     start = at === undefined ? rows.findIndex(({ cells }) => !isTitle(cells, rows)) : at + 1;
     const skipped = new LineTally();
     for (const { line } of rows.slice(0, at ?? start)) skipped.add(line);
@@ -121,6 +122,13 @@ function namedHeader(rows: Row[], column: string | undefined): number | undefine
   const texts = named.filter(({ hasAmount }) => !hasAmount);
   const widest = (texts.length > 0 ? texts : named.slice(0, 1)).sort((a, b) => b.filled - a.filled);
   return widest.length > 0 ? rows.indexOf(widest[0]) : undefined;
+}
+
+/** The first row, where columns and rows are both numbered from 0, as pandas does by default. */
+function numberedHeader([first, second]: Row[]): number | undefined {
+  const [corner, ...names] = first.cells.map(textOf);
+  const numbered = corner === "" && names.every((name, k) => name === String(k));
+  return numbered && textOf(second?.cells[0]) === "0" ? 0 : undefined;
 }
 
 /**

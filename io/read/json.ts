@@ -1,10 +1,9 @@
 import { InputError, LimitError } from "../../kernels/runtime/errors.ts";
-import { placed, printable, quote } from "../../kernels/runtime/text.ts";
+import { listOf, placed, printable, quote } from "../../kernels/runtime/text.ts";
 import { toDecimal } from "../../kernels/search/decimal.ts";
 import { type Block, type Cell, type Grid, nameKey } from "./grid.ts";
 import type { Input } from "./input.ts";
 import { MAX_CELLS } from "./limits.ts";
-import { listOf } from "./messages.ts";
 import { linePieces, wholeText } from "./text.ts";
 
 /** A double holds any literal of up to 15 digits whose exponent has up to two. */

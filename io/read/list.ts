@@ -1,10 +1,11 @@
 import { InputError } from "../../kernels/runtime/errors.ts";
+import { quote } from "../../kernels/runtime/text.ts";
 import { RowsBuilder } from "../../kernels/search/exact_rows.ts";
 import { Amounts } from "./amounts.ts";
 import { alignmentCheck, cellsIn, soleColumn, upright } from "./columns.ts";
-import { type Cell, isBlank, isMissing, textOf } from "./grid.ts";
+import { type Cell, isBlank, isMissing, nameKey, textOf } from "./grid.ts";
 import { type Body, columnName, findColumn } from "./header.ts";
-import { LineTally } from "./messages.ts";
+import { LineTally } from "./line_tally.ts";
 import { endsWithSum, isTotal, mayBeTotal, withoutLast } from "./totals.ts";
 import type { Table } from "./types.ts";
 
@@ -23,7 +24,10 @@ export async function readList(whole: Body): Promise<Table> {
   if (options.column === undefined && (body.header || body.head[0].length > 1)) {
     input.note(`read the amounts from column ${columnName(body, column)}.`);
   }
-
+  const title = body.header?.[column] ?? "";
+  if (!grid.header && /\d/.test(title) && nameKey(title) !== nameKey(options.column)) {
+    input.note(`took ${quote(title)} for a header. If it is an amount, correct it.`);
+  }
   noteSignColumn(body);
 
   const builder = new RowsBuilder(options.decimals);
@@ -66,7 +70,10 @@ export async function readList(whole: Body): Promise<Table> {
     const last = lines.at(-1)!;
     if (totals.at(-1) === last) totals.pop();
     if (endsWithSum(values, options.decimals !== undefined)) {
-      input.note(`left out ${unit} ${last}, which is the total of the amounts above it.`);
+      input.note(
+        `left out ${unit} ${last}, which is the total of the amounts above it. ` +
+          "If it is an item, rename it.",
+      );
       values = withoutLast(values);
       lines.pop();
       labels.pop();
@@ -104,7 +111,8 @@ function noteSignColumn(body: Body): void {
   const column = body.head[0].findIndex((_, column) => {
     const marks = new Set(body.head.map((row) => textOf(row[column]).toLowerCase()));
     marks.delete("");
-    return marks.size === 2 && [...marks].every((m) => /^([-+cdsh]|[cd]r|credit|debit)$/.test(m));
+    return marks.size === 2 &&
+      [...marks].every((m) => /^([-+cdsh]|[cd]r|credit|debit|af|bij)$/.test(m));
   });
   if (column < 0) return;
   body.grid.input.note(

@@ -1,8 +1,7 @@
 import { InputError } from "../../kernels/runtime/errors.ts";
-import { quote } from "../../kernels/runtime/text.ts";
+import { listOf, quote } from "../../kernels/runtime/text.ts";
 import { type Cell, isAmountLike, isBlank, isPlaceholder, placeOf, textOf } from "./grid.ts";
 import { type Body, columnName, findColumn } from "./header.ts";
-import { listOf } from "./messages.ts";
 import { isTotal } from "./totals.ts";
 
 /** The columns that hold no items where each line is a list. */

@@ -1,3 +1,4 @@
+import { InputError } from "../../kernels/runtime/errors.ts";
 import { placed } from "../../kernels/runtime/text.ts";
 import { shortestFloat32 } from "../../kernels/search/decimal.ts";
 import {
@@ -68,6 +69,11 @@ export function pushFloat(sink: Sink, value: number, single: boolean, decimals =
     const settled = (single ? Math.fround(back) : back) === size ||
       (places === decimals && 0.5 - Math.abs(scaled - units) > scaled / bound);
     if (settled) return sink.pushUnits(value < 0 ? 0 - units : units, places);
+  }
+  if (!Number.isFinite(value)) {
+    throw new InputError(
+      `${value} is not an amount. Replace it, for example with numpy.nan_to_num.`,
+    );
   }
   sink.push(single ? shortestFloat32(value) : value);
 }

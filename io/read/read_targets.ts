@@ -8,7 +8,7 @@ import { formatOf, gridOf } from "./format.ts";
 import { type Cell, isBlank, isMissing, nameKey, placeOf } from "./grid.ts";
 import { type Body, columnName, findBody } from "./header.ts";
 import { openInput } from "./input.ts";
-import { LineTally } from "./messages.ts";
+import { LineTally } from "./line_tally.ts";
 import { npyTable } from "./npy.ts";
 import { openNpy } from "./npy_file.ts";
 import { isTotal } from "./totals.ts";

@@ -5,7 +5,7 @@ import { Amounts } from "./amounts.ts";
 import { type Block, type Cell, isBlank, placeOf, textOf } from "./grid.ts";
 import type { Body } from "./header.ts";
 import { MAX_VALUES } from "./limits.ts";
-import { LineTally } from "./messages.ts";
+import { LineTally } from "./line_tally.ts";
 import { isTotalRow, nameColumns, noteLayout } from "./name_columns.ts";
 import { onlyBlock } from "./only_block.ts";
 import type { Table } from "./types.ts";

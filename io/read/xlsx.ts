@@ -1,11 +1,10 @@
 import { formatBytes } from "../../kernels/runtime/bytes.ts";
 import { InputError, LimitError } from "../../kernels/runtime/errors.ts";
-import { printable, quote } from "../../kernels/runtime/text.ts";
+import { listOf, printable, quote } from "../../kernels/runtime/text.ts";
 import { toDecimal } from "../../kernels/search/decimal.ts";
 import { type Cell, type Grid, isNumber, nameKey } from "./grid.ts";
 import type { Input } from "./input.ts";
 import { MAX_CELLS, MAX_DOCUMENT_BYTES } from "./limits.ts";
-import { listOf } from "./messages.ts";
 import { zipEntries } from "./zip.ts";
 
 interface Sheet {
@@ -77,10 +76,17 @@ function refuseAbove(input: Input, size: number): void {
 function inspect(input: Input, bytes: Uint8Array<ArrayBuffer>): Fault[][] {
   const entries = zipEntries(bytes);
   refuseAbove(input, entries.reduce((sum, [, { size }]) => sum + size, 0));
+  if (entries.some(([name]) => name.endsWith(".npy"))) {
+    throw new InputError(`${input.name} is a NumPy .npz archive. Save one array with numpy.save.`);
+  }
   const parts = new Map(entries);
   const tags = (part: string, tag: string): string[] =>
     parts.get(part)?.text().match(new RegExp(`<(\\w+:)?${tag}\\s("[^"<]*"|[^<>"])*>`, "g")) ?? [];
   const relations = tags("xl/_rels/workbook.xml.rels", "Relationship");
+  // Programs that cannot calculate save a 0, and ask for the real results to be worked out on opening.
+  const uncalculated = /^(1|true)$/.test(
+    attribute(tags("xl/workbook.xml", "calcPr")[0] ?? "", "fullCalcOnLoad") ?? "",
+  );
   let cells = 0;
   return tags("xl/workbook.xml", "sheet").map((sheet) => {
     const relation = relations.find((tag) => attribute(tag, "Id") === attribute(sheet, "\\w+:id"));
@@ -94,7 +100,10 @@ function inspect(input: Input, bytes: Uint8Array<ArrayBuffer>): Fault[][] {
       const column = [...letters].reduce((n, letter) => n * 26 + letter.charCodeAt(0) - 64, 0) - 1;
       [height, width] = [Math.max(height, row + 1), Math.max(width, column + 1)];
       if (/\bt=["']e["']/.test(attributes)) faults.push({ row, column, text: value ?? "#N/A" });
-      else if (formula && !value && !/\bt=["'](str|inlineStr)/.test(attributes)) {
+      else if (
+        formula && (!value || uncalculated && value === "0") &&
+        !/\bt=["'](str|inlineStr)/.test(attributes)
+      ) {
         faults.push({ row, column, text: "=(a formula with no saved result)" });
       }
     }

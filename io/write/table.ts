@@ -1,4 +1,5 @@
-import { counted, printable } from "../../kernels/runtime/text.ts";
+import { counted, listOf, printable } from "../../kernels/runtime/text.ts";
+import { ascending } from "../../kernels/search/decimal.ts";
 import type { Summary } from "../../kernels/search/types.ts";
 import type { Entry, Layout, Result } from "./result.ts";
 
@@ -59,14 +60,32 @@ function verdict({ count, complete }: Summary): string {
   return `${count} matches: each is one of ${count} possible answers.`;
 }
 
+/** The same for each target, given how many matches each has. */
+function verdictByTarget(count: bigint, tallies: Map<number, number>): string {
+  const groups = Map.groupBy([...tallies.keys()].sort(ascending), (id) => tallies.get(id) === 1);
+  const parts = [true, false].flatMap((unique) => {
+    const ids = groups.get(unique);
+    const what = unique ? "a unique one" : "several";
+    return ids ? [`${what} for target${ids.length > 1 ? "s" : ""} ${listOf(ids)}`] : [];
+  });
+  return `${counted(count, "match", "matches")}: ${parts.join("; ")}; none for any other.`;
+}
+
 /** A table for people. Past `mostItems`, the items of a match are counted but not shown. */
-export function tableLayout({ fields, batches }: Result, mostItems: number = Infinity): Layout {
+export function tableLayout(
+  { fields, batches }: Result,
+  mostItems: number = Infinity,
+): Layout {
   const oneQuestion = !fields.includes("row") && !fields.includes("target");
+  const tallies = new Map<number, number>();
   let missed = false;
   return {
     head: "",
     entry(entry: Entry, position: number): string {
       missed ||= (entry.difference ?? "0") !== "0";
+      if (entry.target !== undefined) {
+        tallies.set(entry.target, (tallies.get(entry.target) ?? 0) + 1);
+      }
       return block(entry, position, mostItems);
     },
     tail(summary: Summary, written: number): string {
@@ -77,6 +96,10 @@ export function tableLayout({ fields, batches }: Result, mostItems: number = Inf
         answer = `No match. Nearest to the target: ${total}.`;
       } else if (missed || (cut && !oneQuestion && fields.includes("difference"))) {
         answer = `${total}: the matches, and the nearest where nothing meets a target.`;
+      } else if (fields.includes("target") && summary.complete && summary.count > 0n) {
+        answer = batches && !cut
+          ? verdictByTarget(summary.count, tallies)
+          : `${counted(summary.count, "match", "matches")}, for all the targets together.`;
       }
       return (cut
         ? `Showing the first ${written}. To get them all, use --output or a pipe.\n`

@@ -24,6 +24,12 @@ export function quote(text: string): string {
   return JSON.stringify(shown).replace(UNSEEN, spelled);
 }
 
+/** The first few of `items`, and how many more there are. */
+export function listOf(items: readonly (string | number)[], count = items.length): string {
+  const shown = items.slice(0, 12);
+  return shown.join(", ") + (count > shown.length ? ` and ${count - shown.length} more` : "");
+}
+
 /** Such as "1 match" or "2 matches". */
 export function counted(count: bigint | number, one: string, many: string = `${one}s`): string {
   return `${count} ${Number(count) === 1 ? one : many}`;

@@ -44,14 +44,14 @@ export interface Hits {
 export interface Outcome {
   count: bigint;
   hits?: Hits;
-  /** The search of this row starts again, so the matches of it that are being held are void. */
-  restarts?: number;
+  /** An attempt on this row starts, and what an attempt on it before has found is void. */
+  starts?: number;
 }
 
 /** What is wanted of a batch. */
 export interface Want {
   list: boolean;
-  /** A batch that lists may stop at this many matches. */
+  /** A batch may stop at this many matches. */
   most: number;
   /** The host memory that a CPU batch may use. */
   bytes: number;

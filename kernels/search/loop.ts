@@ -109,7 +109,8 @@ export class Loop implements Disposable {
     const { capacity } = engine;
     const want = {
       list,
-      most: list ? enough + 1 : Infinity,
+      // A count may take in the empty set once for each target, and take it off again.
+      most: (list ? enough : limit + problem.bounds.length) + 1,
       bytes: capacity.bytes,
       signal: this.#signal,
     };

@@ -11,6 +11,7 @@ import {
   type RowPlan,
 } from "./batch.ts";
 import { itemsOf } from "./items.ts";
+import { clumpOf } from "./join/estimate.ts";
 import { planJoin } from "./join/plan.ts";
 import { planListed } from "./listed/plan.ts";
 import { precount } from "./precount.ts";
@@ -20,6 +21,8 @@ import { type Range, rangesOf } from "./targets.ts";
 
 /** Below this, listed search is taken without a look at the others: it needs no sorting. */
 const SMALL_WORK = 1e6;
+/** The most steps that a tally may take beyond those of a join, to be on the safe side. */
+const MAX_RISK = 3e9;
 /** Steps to reduce and plan one row. */
 const ROW_WORK = 5e4;
 /** How many times faster than a CPU core a GPU is, and the steps that its round trips take. */
@@ -33,8 +36,9 @@ export function refusalOf({ work }: Pick<Plan, "work">, goal: Goal): string | un
   return `This search would take ${steps} steps, and the limit is ${MAX_WORK.toExponential(0)}. ` +
     "Bound the size of a match with maxSize (--max-size), " +
     (goal.limit < Infinity ? "" : "ask for a few matches with limit (--limit), ") +
+    "treat equal values as one with distinct (--distinct), " +
     (goal.list
-      ? ""
+      ? "only count the matches with countSums (--count), "
       : "round the values with decimals (--decimals) until a table of all sums fits, ") +
     "use fewer items, or run it anyway with force (--force).";
 }
@@ -70,7 +74,10 @@ function planRow(problem: Problem, row: number, ranges: Range[], goal: Goal): Ro
   const join = goal.algorithm === "tally"
     ? undefined
     : planJoin(items, goal, tally?.work ?? Infinity);
-  const plan = tally && tally.work <= (join?.work ?? Infinity) ? tally : join!;
+  // A join that goes by size looks at every match, and repeated values make far more of those than
+  // its estimate knows. Shards still take the join, since they cannot share a tally.
+  const risk = items.sized && problem.shard.count === 1 ? Math.min(clumpOf(items), MAX_RISK) : 0;
+  const plan = tally && tally.work <= (join?.work ?? Infinity) + risk ? tally : join!;
   return {
     ...plan,
     *batches(capacity: Capacity, weight: number): Generator<Batch> {

@@ -52,14 +52,15 @@ export class RowSorter {
   #length = 0;
   /** A row with too many matches to sort. */
   #unsorted = -1;
+  /** The row of the latest attempt, and what has been counted since it started. */
+  #attempt = { row: -1, count: 0n };
 
   constructor(private readonly hold: number) {}
 
   *add(outcome: Outcome): Generator<Outcome> {
-    const { hits, restarts } = outcome;
-    if (restarts !== undefined && restarts === this.#pieces[0]?.row) {
-      [this.#pieces, this.#length] = [[], 0];
-    }
+    const { hits, starts } = outcome;
+    if (starts !== undefined) return yield* this.#start(starts);
+    if (!hits) this.#attempt.count += outcome.count;
     if (!(hits instanceof JoinHits)) return yield outcome;
     if (hits.row !== this.#pieces[0]?.row) yield* this.flush();
     if (hits.row === this.#unsorted) return yield outcome;
@@ -71,6 +72,13 @@ export class RowSorter {
     if (this.#length <= 2 * SORTED_MATCHES) return yield* this.flush();
     this.#length = 0;
     for (const hits of this.#pieces.splice(0)) yield { count: BigInt(hits.length), hits };
+  }
+
+  /** Takes back what an earlier attempt on the row has found. */
+  *#start(row: number): Generator<Outcome> {
+    if (row === this.#pieces[0]?.row) [this.#pieces, this.#length] = [[], 0];
+    if (row === this.#attempt.row) yield { count: -this.#attempt.count };
+    this.#attempt = { row, count: 0n };
   }
 
   *flush(): Generator<Outcome> {

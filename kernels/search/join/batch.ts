@@ -15,6 +15,7 @@ import {
   wordsIn,
 } from "./box.ts";
 import { CPU_SPAN, type Joined, type JoinTask } from "./cpu.ts";
+import { PAIR_WORK } from "./estimate.ts";
 import { joinOnGpu } from "./gpu.ts";
 import { JoinHits } from "./hits.ts";
 
@@ -39,7 +40,7 @@ function roomOf({ part }: Box, { engine, bytes, arrayBytes }: Capacity): Room {
 }
 
 /** The batches of some boxes that share `weight`, cut as they are needed. */
-function* fitted(boxes: Box[], room: Room, weight: number): Generator<Batch> {
+function* fitted(boxes: Box[], room: Room, weight: number): Generator<JoinBatch> {
   for (const box of boxes) {
     const measured = measure(box);
     const pieces = measured && cut(measured, room);
@@ -48,18 +49,26 @@ function* fitted(boxes: Box[], room: Room, weight: number): Generator<Batch> {
   }
 }
 
-export function batchesOfBox(box: Measured, capacity: Capacity, weight: number): Iterable<Batch> {
+export function batchesOfBox(
+  box: Measured,
+  capacity: Capacity,
+  weight: number,
+): Iterable<JoinBatch> {
   const room = roomOf(box, capacity);
   const pieces = cut(box, room);
   return pieces ? fitted(pieces, room, weight) : [new JoinBatch(box, room, weight)];
 }
 
-class JoinBatch implements Batch {
+export class JoinBatch implements Batch {
   constructor(
     private readonly box: Measured,
     private readonly room: Room,
     readonly weight: number,
   ) {}
+
+  get work(): number {
+    return PAIR_WORK * (this.box.left + this.box.right);
+  }
 
   split(): Iterable<Batch> | undefined {
     const { left, right } = loadsOf(this.box);

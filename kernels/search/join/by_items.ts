@@ -4,7 +4,7 @@ import { extentOf, type Items } from "../items.ts";
 import { hullOf } from "../targets.ts";
 import { bitsOf } from "../ways.ts";
 import { wholeOf } from "./box.ts";
-import { ENTRY_WORK, expectedMatches, PAIR_WORK, type Strategy } from "./estimate.ts";
+import { ENTRY_WORK, expectedMatches, JOIN_WORK, PAIR_WORK, type Strategy } from "./estimate.ts";
 import { partOf, type Tables, tablesOf } from "./part.ts";
 import { type Entries, entriesOf, type Recipe, sampleOf } from "./quarter.ts";
 
@@ -98,10 +98,14 @@ export function byAllItems(items: Items, goal: Goal, work: number): Strategy | u
     ...cost,
     starts: 1,
     method: `meets in the middle of ${values.length} items`,
-    parts() {
-      const made = tables();
-      return [[made ? partOf(items, made, []) : undefined, 1]];
-    },
+    joins: () => [{
+      share: 1,
+      setup: JOIN_WORK,
+      part() {
+        const made = tables();
+        return made ? partOf(items, made, []) : undefined;
+      },
+    }],
   });
 
   // Large tables take seconds to build. Samples of them tell sooner if that would be in vain.

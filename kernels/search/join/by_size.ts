@@ -6,7 +6,7 @@ import { least } from "../decimal.ts";
 import type { Items } from "../items.ts";
 import { clampRanges, hullOf } from "../targets.ts";
 import { logChoose } from "../ways.ts";
-import { ENTRY_WORK, expectedOfSize, PAIR_WORK, type Strategy } from "./estimate.ts";
+import { ENTRY_WORK, expectedOfSize, type Join, PAIR_WORK, type Strategy } from "./estimate.ts";
 import { type Part, tablesOf } from "./part.ts";
 import { type Entries, entriesOf } from "./quarter.ts";
 
@@ -99,9 +99,13 @@ export function bySize(items: Items, goal: Goal): Strategy | undefined {
     starts: works.length,
     method:
       `meets in the middle for each size from ${minSize} to ${maxSize} among ${values.length} items`,
-    *parts(): Generator<[Part | undefined, number]> {
+    *joins(): Generator<Join> {
       for (let size = minSize; size <= maxSize; size++) {
-        yield [partOfSize(items, size), (works[size - minSize] ?? 0) / work];
+        yield {
+          share: (works[size - minSize] ?? 0) / work,
+          setup: dealOf(items, size).tables,
+          part: () => partOfSize(items, size),
+        };
       }
     },
   };

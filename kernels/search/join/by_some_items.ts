@@ -4,9 +4,18 @@ import type { Items } from "../items.ts";
 import { bitsOf } from "../ways.ts";
 import { BucketSort } from "./bucket_sort.ts";
 import { build, deal, shouldFold, TABLE_BITS } from "./by_items.ts";
-import { ENTRY_WORK, expectedMatches, JOIN_WORK, PAIR_WORK, type Strategy } from "./estimate.ts";
+import {
+  DEAD_END_WORK,
+  ENTRY_WORK,
+  expectedMatches,
+  type Join,
+  JOIN_WORK,
+  PAIR_WORK,
+  type Strategy,
+} from "./estimate.ts";
 import { courseOf, outerChoices } from "./outer.ts";
-import { type Part, partOf } from "./part.ts";
+import { partOf } from "./part.ts";
+import { shapeOf } from "./reachable.ts";
 
 /** With a limit, smaller tables than the largest may hold matches enough. */
 const SMALLER_BITS = [6, 8, 10, 12, 14];
@@ -43,17 +52,20 @@ function strategyOf(items: Items, goal: Goal, hands: number[][]): Strategy {
     : Infinity;
   const joins = Math.min(choices, Math.max(1, enough || Infinity));
   const pairs = 2 * 2 ** ((bits + Math.log2(ranges.length)) / 2);
+  const joinWork = PAIR_WORK * pairs + JOIN_WORK;
   return {
-    work: ENTRY_WORK * 4 * 2 ** (bits / 4) + joins * (PAIR_WORK * pairs + JOIN_WORK),
+    work: ENTRY_WORK * 4 * 2 ** (bits / 4) + joins * joinWork,
     pairs,
     starts: joins,
     method: `meets in the middle of ${inner.length} items` +
       (others > 0 ? `, for each choice of the other ${others}` : ""),
-    *parts(): Generator<[Part | undefined, number]> {
+    *joins(): Generator<Join> {
       const tables = build(items, hands, Infinity, shouldFold(items, goal));
       if (!tables) return;
-      for (const fixed of outerChoices(items, inner)) {
-        yield [fixed && partOf(items, tables, fixed), fixed ? 1 / choices : 0];
+      for (const fixed of outerChoices(items, inner, joinWork, shapeOf(items, goal.bytes))) {
+        yield fixed
+          ? { share: 1 / choices, setup: JOIN_WORK, part: () => partOf(items, tables, fixed) }
+          : { share: 0, setup: DEAD_END_WORK, part: () => undefined };
       }
     },
   };

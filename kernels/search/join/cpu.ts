@@ -7,7 +7,7 @@ import { countPairs, eachSpan } from "./pairs.ts";
 /** The widest window whose sums, counted from its low end, are exact as doubles. */
 export const CPU_SPAN = 2n ** 52n;
 /** A batch that has to look at more joined pairs than this is split, to keep it short. */
-const MAX_CANDIDATES = 2 ** 27;
+const MAX_CANDIDATES = 2 ** 24;
 
 /** Sums, windows and targets are as in pairs.ts. */
 export interface JoinTask {
@@ -37,17 +37,19 @@ function follows(last: number, tags: Uint32Array, k: number): boolean {
   return first === 0 || (tags[4 * k + 3] === 1 ? last + 1 === first : last < first);
 }
 
+/** Whether four entries make a match. */
 function admits(
   { tags, minSize, maxSize }: NonNullable<JoinTask["filter"]>,
-  entries: number[],
+  a: number,
+  b: number,
+  c: number,
+  d: number,
 ): boolean {
-  let [size, last] = [0, 0];
-  for (let q = 0; q < 4; q++) {
-    if (!follows(last, tags[q], entries[q])) return false;
-    size += tags[q][4 * entries[q]];
-    last = Math.max(last, tags[q][4 * entries[q] + 2]);
-  }
-  return size >= minSize && size <= maxSize;
+  const as = tags[0], bs = tags[1], cs = tags[2], ds = tags[3];
+  const size = as[4 * a] + bs[4 * b] + cs[4 * c] + ds[4 * d];
+  const last = Math.max(as[4 * a + 2], bs[4 * b + 2]);
+  return size >= minSize && size <= maxSize && follows(0, as, a) && follows(as[4 * a + 2], bs, b) &&
+    follows(last, cs, c) && follows(Math.max(last, cs[4 * c + 2]), ds, d);
 }
 
 function widthOf(windows: Uint32Array, k: number): number {
@@ -135,7 +137,7 @@ export function joinOnCpu(task: JoinTask): Joined | undefined {
     for (let k = start; k < end && count < most && !full; k++) {
       const a = pairs[2 * sorted.order[k]], b = pairs[2 * sorted.order[k] + 1];
       full = ++candidates > MAX_CANDIDATES;
-      if (filter && !admits(filter, [a, b, c, d])) continue;
+      if (filter && !admits(filter, a, b, c, d)) continue;
       count++;
       full ||= list &&
         !(tuples.push(a) && tuples.push(b) && tuples.push(t * cs.length / 2 + c) && tuples.push(d));

@@ -7,6 +7,8 @@ import type { Part } from "./part.ts";
 export const ENTRY_WORK = 400;
 export const JOIN_WORK = 1e5;
 export const PAIR_WORK = 20;
+/** Steps for a choice of items that leads to no join. */
+export const DEAD_END_WORK = 1e3;
 
 /** One way to cover a row with joins. */
 export interface Strategy {
@@ -15,8 +17,17 @@ export interface Strategy {
   pairs: number;
   starts: number;
   method: string;
-  /** Each join with its share of the work; undefined where it can have no match. */
-  parts(): Iterable<[Part | undefined, number]>;
+  joins(): Iterable<Join>;
+}
+
+/** One join of a strategy, which is made only when its turn comes. */
+export interface Join {
+  /** Its share of the strategy's work. */
+  share: number;
+  /** The steps that making it takes. */
+  setup: number;
+  /** Undefined if it can have no match. */
+  part(): Part | undefined;
 }
 
 /** The logarithm of the chance that a normally spread sum meets a range, added over the ranges. */
@@ -59,4 +70,10 @@ export function expectedMatches(items: Items): number {
     variance += Number(value) ** 2 * uses[k] * (uses[k] + 2) / 12;
   });
   return Math.exp(bitsOf(uses) * Math.LN2 + logChance(items, mean, variance));
+}
+
+/** About how many matches come with any one, because other items have the same values. */
+export function clumpOf({ values, maxSize }: Items): number {
+  const different = values.filter((value, k) => value !== values[k - 1]).length;
+  return (values.length / different || 1) ** maxSize;
 }

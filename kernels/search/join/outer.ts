@@ -3,7 +3,9 @@
 import { least, most } from "../decimal.ts";
 import { extentOf, type Items } from "../items.ts";
 import { hullOf } from "../targets.ts";
+import { DEAD_END_WORK } from "./estimate.ts";
 import type { Part } from "./part.ts";
+import { Reachable, type Shape } from "./reachable.ts";
 
 /** What the items from some point on can still add. */
 interface Rest {
@@ -79,8 +81,17 @@ export function courseOf(
   };
 }
 
-/** Every choice of uses for the items not in `inner` that the bounds do not rule out; undefined for a dead end. */
-export function* outerChoices(items: Items, inner: number[]): Generator<Part["fixed"] | undefined> {
+/**
+ * Every choice of uses for the items not in `inner` that is not ruled out; undefined for a dead end.
+ * Each choice costs `joinWork`. Once they have cost a quarter of what the table of `shape` does, that is
+ * filled, and rules out all choices that have no match. The others keep their order.
+ */
+export function* outerChoices(
+  items: Items,
+  inner: number[],
+  joinWork: number,
+  shape?: Shape,
+): Generator<Part["fixed"] | undefined> {
   const { values, uses, ranges, sized, minSize, maxSize } = items;
   const inside = new Set(inner);
   const outer = [...values.keys()].filter((k) => !inside.has(k)).reverse();
@@ -111,12 +122,18 @@ export function* outerChoices(items: Items, inner: number[]): Generator<Part["fi
   };
 
   const path: { times: number; sum: bigint; size: number; others: Iterator<number> }[] = [];
-  for (let [sum, size] = [0n, 0];;) {
+  let reachable: Reachable | undefined;
+  for (let [sum, size, spent] = [0n, 0, 0];;) {
+    if (shape && !reachable && 4 * spent >= shape.work) {
+      reachable = new Reachable(items, shape);
+      yield* reachable.fill([inner, ...outer.map((item) => [item]).reverse()]);
+    }
     const rest = rests[path.length];
     const room = BigInt(maxSize - size);
     const open = room >= 0n && size + rest.size >= minSize &&
       sum + most(rest.min, room * rest.bottom) <= hull.high &&
-      sum + least(rest.max, room * rest.top) >= hull.low;
+      sum + least(rest.max, room * rest.top) >= hull.low &&
+      (reachable?.completes(1 + outer.length - path.length, sum, size) ?? true);
     if (open && path.length < outer.length) {
       path.push({
         times: 0,
@@ -125,6 +142,7 @@ export function* outerChoices(items: Items, inner: number[]): Generator<Part["fi
         others: outward(best(path.length, sum, size), uses[outer[path.length]]),
       });
     } else {
+      spent += open ? joinWork : DEAD_END_WORK;
       yield open
         ? path.flatMap(({ times }, depth): Part["fixed"] =>
           times > 0 ? [[outer[depth], times]] : []

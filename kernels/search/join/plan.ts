@@ -15,12 +15,13 @@ import { byAllItems } from "./by_items.ts";
 import { bySize } from "./by_size.ts";
 import { bySomeItems } from "./by_some_items.ts";
 import { JOIN_WORK, PAIR_WORK, type Strategy } from "./estimate.ts";
+import { shapeOf } from "./reachable.ts";
 
 /** After this many joins with nothing to run, the loop gets a turn, so that it can be cancelled. */
 const IDLE_PARTS = 256;
-const DEAD_END_WORK = 1e3;
 /** A row of less work is searched whole even under a limit, so that its first matches are known. */
 const SORTED_WORK = 2e8;
+/** A search that is sure to end within this is not worth a gamble that cannot be taken back. */
 const SAFE_WORK = 1e10;
 
 /** The batches of a strategy. It stops short, and returns false, after about `budget` steps. */
@@ -31,42 +32,78 @@ export function* batchesOf(
   budget: number = Infinity,
 ): Generator<Batch, boolean> {
   let [idle, spent] = [0, 0];
-  for (const [part, share] of strategy.parts()) {
-    if (spent > budget) return false;
+  for (const join of strategy.joins()) {
+    if ((spent += join.setup) > budget) return false;
+    const part = join.part();
     const whole = part && wholeOf(part);
     const box = whole && shareOfBox(whole, part.items.problem.shard);
-    spent += part ? JOIN_WORK + PAIR_WORK * (whole ? whole.left + whole.right : 0) : DEAD_END_WORK;
-    if (box) yield* batchesOfBox(box, capacity, weight * share);
-    else if (++idle % IDLE_PARTS === 0) yield knownBatch({ count: 0n });
+    if (!box && ++idle % IDLE_PARTS === 0) yield knownBatch({ count: 0n });
+    for (const batch of box ? batchesOfBox(box, capacity, weight * join.share) : []) {
+      if (spent > budget) return false;
+      spent += batch.work;
+      yield batch;
+    }
   }
   return true;
 }
 
-/** The cheapest strategy. It spends little on planning if a `rival` plan takes little work. */
-function cheapest(items: Items, goal: Goal, rival: number): Strategy {
+/** The cheapest strategy, `walk` included. It spends little on planning if a `rival` plan takes little work. */
+function cheapest(items: Items, goal: Goal, rival: number, walk: Strategy): Strategy {
   const cheaper = (a: Strategy, b?: Strategy): Strategy => b && b.work <= a.work ? b : a;
-  const estimated = cheaper(bySomeItems(items, goal), bySize(items, goal));
+  const estimated = cheaper(walk, bySize(items, goal));
   return cheaper(estimated, byAllItems(items, goal, Math.min(estimated.work, rival)));
 }
 
+/** The steps of a walk that the table of reachable sums guides, and so has a match in every join. */
+function guidedWork(items: Items, { limit, bytes }: Goal, walk: Strategy): number {
+  const shape = shapeOf(items, bytes);
+  if (!shape) return Infinity;
+  const exact = !items.sized || shape.rows > 1;
+  const joins = exact ? (limit + 1) * (JOIN_WORK + PAIR_WORK * walk.pairs) : Infinity;
+  return shape.work + Math.min(walk.work, joins);
+}
+
+/**
+ * The strategies of a search with a limit, each with the steps after which it gives way to the next.
+ * The first counts on finding matches early, and may be wrong about that. It can give way only while
+ * its matches are being held or counted; without that way out it is a last resort.
+ */
+function attemptsOf(
+  items: Items,
+  goal: Goal,
+  rival: number,
+  whole: Strategy,
+): [Strategy, number][] {
+  const retractable = !goal.list || goal.limit <= SORTED_MATCHES;
+  if (!retractable && whole.work <= SAFE_WORK) return [[whole, Infinity]];
+  const walk = bySomeItems(items, goal);
+  const hopeful = cheapest(items, goal, rival, walk);
+  if (!retractable) return [[hopeful, Infinity]];
+  const sure = Math.max(guidedWork(items, goal, walk), SORTED_WORK);
+  const first: [Strategy, number][] = hopeful !== walk && sure < whole.work
+    ? [[hopeful, Math.max(sure, 2 * hopeful.work)], [walk, whole.work]]
+    : [[hopeful, hopeful.method === whole.method ? Infinity : whole.work]];
+  return [...first, [whole, Infinity]];
+}
+
 export function planJoin(items: Items, goal: Goal, rival: number): RowPlan {
-  const whole = cheapest(items, { ...goal, limit: Infinity }, rival);
+  const unlimited = { ...goal, limit: Infinity };
+  const whole = cheapest(items, unlimited, rival, bySomeItems(items, unlimited));
   const sortable = whole.work < SORTED_WORK;
-  // A search that counts on finding matches early may be wrong about that. It may start again as the
-  // whole search only while its matches are being held; without that way out it is a last resort.
-  const retractable = goal.list && goal.limit <= SORTED_MATCHES;
-  const hopeful = !sortable && goal.limit < Infinity && (retractable || whole.work > SAFE_WORK);
-  const best = hopeful ? cheapest(items, goal, rival) : whole;
+  const attempts: [Strategy, number][] = sortable || goal.limit === Infinity
+    ? [[whole, Infinity]]
+    : attemptsOf(items, goal, rival, whole);
+  const [[first]] = attempts;
   return {
-    ...best,
+    ...first,
     algorithm: "join",
     sortable,
-    bytes: best.pairs * (PAIR_BYTES.left + PAIR_BYTES.right) / 2,
+    bytes: first.pairs * (PAIR_BYTES.left + PAIR_BYTES.right) / 2,
     *batches(capacity: Capacity, weight: number): Generator<Batch> {
-      const budget = hopeful && retractable ? whole.work : Infinity;
-      if (yield* batchesOf(best, capacity, weight, budget)) return;
-      yield knownBatch({ count: 0n, restarts: items.row });
-      yield* batchesOf(whole, capacity, weight);
+      for (const [strategy, budget] of attempts) {
+        if (attempts.length > 1) yield knownBatch({ count: 0n, starts: items.row });
+        if (yield* batchesOf(strategy, capacity, weight, budget)) return;
+      }
     },
   };
 }

@@ -173,3 +173,19 @@ Deno.test("a signal stops the reading, even of a pipe that stays silent", async 
   await assert.rejects(reading, /stop/);
   await assert.rejects(readTable(streamOf("1\n"), { signal: controller.signal }), /stop/);
 });
+
+Deno.test("amounts that cannot be read do not give way to another column, or vanish", async () => {
+  await assertRefused(
+    read("Invoice;Amount\n1001;Rs.500/-\n1002;KSh 7\n"),
+    /"Amount".*Rs.500.*--column/,
+  );
+  await assertReads("Amount;Amount parsed\nRs.500/-;500\nRs.7/-;7\n", "500 7");
+  const { notes } = await read("A,1O.00\nB,20.00\nC,5.00\n", { column: "2" });
+  assert.match(notes, /"1O.00" for a header/);
+  assert.equal((await read("id,Q1\nB,20.00\n", { column: "Q1" })).notes, "");
+});
+
+Deno.test("the numbering that pandas writes is neither a row nor a column of items", async () => {
+  await assertReads(",0,1\n0,10,20\n1,5,6\n", "10 20 | 5 6", { layout: "rows" });
+  await assertReads(",0\n0,10\n1,5\n", "10 5");
+});

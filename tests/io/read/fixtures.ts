@@ -80,6 +80,7 @@ export function zip(files: Record<string, string>, declared?: number): Uint8Arra
 export function xlsx(
   sheets: Record<string, (string | number | { xml: string })[][]>,
   declared?: number,
+  settings = "",
 ): Uint8Array {
   const names = Object.keys(sheets);
   const kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
@@ -87,7 +88,7 @@ export function xlsx(
   const files: Record<string, string> = {
     "xl/workbook.xml": `<workbook xmlns:r="${kind}"><sheets>${
       each((name, n) => `<sheet name="${name}" sheetId="${n + 1}" r:id="r${n}"/>`)
-    }</sheets></workbook>`,
+    }</sheets>${settings}</workbook>`,
     "xl/_rels/workbook.xml.rels": `<Relationships>${
       each((_, n) => `<Relationship Id="r${n}" Type="${kind}/worksheet" Target="s${n}.xml"/>`)
     }</Relationships>`,

@@ -34,3 +34,11 @@ Deno.test("a damaged or outsize workbook is refused before it is unpacked", asyn
   const stray = { xml: '><v>1</v></c><c r="XFD1048576"><v>1</v>' };
   await assertRefused(read(xlsx({ Data: [[stray]] })), /spans more than/);
 });
+
+Deno.test("a formula's 0 is a placeholder only in a workbook that awaits calculation", async () => {
+  const Data = [[0], [{ xml: "><f>A1*2</f><v>0</v>" }], [{ xml: "><f>1+2</f><v>3</v>" }]];
+  const book = (settings: string) => xlsx({ Data }, undefined, settings);
+  await assertRefused(read(book('<calcPr calcId="1" fullCalcOnLoad="1"/>')), /row 2.*formula/);
+  await assertReads(book('<calcPr calcId="1"/>'), "0 0 3");
+  await assertRefused(read(zip({ "arr_0.npy": "" })), /npz.*numpy.save/);
+});

@@ -104,6 +104,7 @@ Deno.test("the table folds repeats, and counts the items that it leaves out", as
 
 Deno.test("the table closes by saying what kind of answer this is", async () => {
   const near = { ...INVOICES, difference: "-0.01" };
+  const forTargets = [0, 2, 2, 10].map((target) => ({ ...INVOICES, target }));
   const cases = [
     [resultOf([]), /^No match.* was complete\.\n$/],
     [resultOf([IN_ROW, IN_ROW]), /one of 2 .* was complete\.\n$/],
@@ -111,6 +112,11 @@ Deno.test("the table closes by saying what kind of answer this is", async () => 
     [resultOf([IN_ROW], { count: 900n }), /Showing the first 1\..*\n900 matches/],
     [resultOf([near]), /^Nearest 1 \(difference -0.01\)[^]*\nNo match\. Nearest/],
     [resultOf([{ ...near, difference: "0" }]), /is unique/],
+    [
+      resultOf(forTargets),
+      /\n4 matches: a unique one for targets 0, 10; several for target 2; none/,
+    ],
+    [resultOf(forTargets, { count: 9n }), /\n9 matches, for all the targets together\./],
   ] as const;
   for (const [result, closing] of cases) assert.match(await textOf(result, "table"), closing);
 });

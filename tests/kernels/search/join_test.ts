@@ -6,7 +6,9 @@ import { bySomeItems } from "../../../kernels/search/join/by_some_items.ts";
 import { byAllItems } from "../../../kernels/search/join/by_items.ts";
 import { bySize } from "../../../kernels/search/join/by_size.ts";
 import { PAIR_WORK } from "../../../kernels/search/join/estimate.ts";
+import { outerChoices } from "../../../kernels/search/join/outer.ts";
 import { batchesOf } from "../../../kernels/search/join/plan.ts";
+import { shapeOf } from "../../../kernels/search/join/reachable.ts";
 import { problemsOf } from "../../../kernels/search/problem.ts";
 import { RowSorter } from "../../../kernels/search/row_sorter.ts";
 import { rangesOf } from "../../../kernels/search/targets.ts";
@@ -183,10 +185,19 @@ Deno.test("the matches that are held of a row are dropped when its search starts
   }, 1);
   const outcome = await batch.onCpu(new Cpu(), { list: true, most: Infinity, bytes: 1e6 });
   const sorter = new RowSorter(100);
-  const given = [outcome, { count: 0n, restarts: 0 }, outcome].flatMap((
+  const start = { count: 0n, starts: 0 };
+  const given = [start, outcome, start, outcome].flatMap((
     each,
   ) => [...sorter.add(each)]);
   assert.deepEqual([...given, ...sorter.flush()].map(({ count }) => count), [0n, 4n]);
+  const counts = [start, { count: 3n }, start, { count: 4n }, { ...start, starts: 1 }, {
+    count: 5n,
+  }];
+  const counter = new RowSorter(0);
+  assert.equal(
+    counts.flatMap((each) => [...counter.add(each)]).reduce((n, { count }) => n + count, 0n),
+    9n,
+  );
 });
 
 Deno.test("sizes tighten the bounds, and close values are tallied by size", async () => {
@@ -225,4 +236,70 @@ Deno.test("tables too large to be worth building are costed from samples", async
   const { work, refusal } = await explainSums(query);
   // About the middle, nearly all 2^40 pairs of each side can be part of a match.
   assert.ok(refusal && Math.abs(work / (PAIR_WORK * 2 ** 41) - 1) < 0.05, `${work}`);
+});
+
+Deno.test("the table of reachable sums leaves exactly the choices that have a match", async () => {
+  const small = fc.record({
+    values: fc.array(fc.integer({ min: -70, max: 140 }), { maxLength: 6, size: "max" }),
+    maxUses: fc.constantFrom(1, 1, 2, 4),
+    maxSize: fc.integer({ min: 3, max: 9 }),
+    minSize: fc.nat(3),
+    targets: fc.array(
+      fc.tuple(fc.integer({ min: -90, max: 300 }), fc.constantFrom(0, 1, 40))
+        .map(([min, width]) => ({ min, max: min + width })),
+      { minLength: 1, maxLength: 2 },
+    ),
+  });
+  await holds(small, 300, async (query) => {
+    const { value: problem } = await problemsOf(query).next();
+    const items = itemsOf(problem, 0, rangesOf(problem.bounds, 0, problem.reach), true);
+    if (!items) return;
+    const choices = (shape) => [...outerChoices(items, [], 0, shape)].filter(Boolean).map(String);
+    const guided = choices({ ...shapeOf(items, 2 ** 24), work: 0 });
+    const lists = new Set(bruteForce(query).map(({ indices }) => String(indices)));
+    assert.equal(guided.length, lists.size);
+    assert.deepEqual(choices().filter((choice) => guided.includes(choice)), guided);
+  });
+});
+
+Deno.test("a limit settles lists of repeated or round amounts, with a match or without", async () => {
+  const prices = Array(60).fill([999, 1999, 4900, 9900, 14900]).flat();
+  const round = [...upTo(90).map((k) => 10 * (20 + k * 37 % 991)), 123];
+  const queries = [
+    { values: prices, target: 132655 },
+    { values: prices, target: 32650 },
+    { values: round, target: 20015 },
+    { values: round, target: 20023 },
+    { rows: [round, round.with(3, 15)], target: 20015, maxSize: 9 },
+  ];
+  for (const query of queries) {
+    const all = await countSums(query, { device: "cpu", algorithm: "tally" });
+    const options = { device: "cpu", algorithm: "join", limit: 3 };
+    const found = await findSums(query, options);
+    const expected = all < 3n ? all : 3n;
+    assert.deepEqual([found.count, found.complete], [expected, all <= 3n]);
+    assert.ok([...found].every(({ sum }) => sum === String(query.target)));
+    assert.equal(await countSums(query, options), expected);
+  }
+});
+
+Deno.test("a count with a limit is the lesser of the two, though it passes the empty set", async () => {
+  await holds(
+    fc.tuple(fc.oneof(listQueries(9), listQueries(6, 3)), fc.nat(4)),
+    200,
+    async ([query, limit]) => {
+      const expected = BigInt(Math.min(bruteForce(query).length, limit));
+      for (const algorithm of ["join", undefined]) {
+        assert.equal(await countSums(query, { device: "cpu", algorithm, limit }), expected);
+      }
+    },
+  );
+});
+
+Deno.test("a count by size among repeated values takes the tally", async () => {
+  const values = Array(60).fill([999, 1999, 4900, 9900, 14900]).flat();
+  const query = { values, target: 32698, maxSize: 5 };
+  assert.equal((await explainSums(query, { count: true })).algorithm, "tally");
+  // One of each price; or the two cheapest, with three of the sixty at 9900.
+  assert.equal(await countSums(query), 60n ** 5n + 60n ** 2n * (60n * 59n * 58n / 6n));
 });

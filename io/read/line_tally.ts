@@ -1,8 +1,4 @@
-/** The first few of `items`, and how many more there are. */
-export function listOf(items: readonly (string | number)[], count = items.length): string {
-  const shown = items.slice(0, 12);
-  return shown.join(", ") + (count > shown.length ? ` and ${count - shown.length} more` : "");
-}
+import { listOf } from "../../kernels/runtime/text.ts";
 
 /** Counts the lines that were treated in one way, so that one note can name them. */
 export class LineTally {
