@@ -118,7 +118,7 @@ export function byAllItems(items: Items, goal: Goal, work: number): Strategy | u
     if (Math.max(...sure) > budget) return undefined;
     const telling = longest <= budget && samples.every(({ sums }) => sums.length >= DRAWS / 4);
     const cost = telling && costOf(items, goal, tablesOf(samples, fold), scales);
-    if (cost && cost.work > SAMPLE_MARGIN * MAX_WORK) {
+    if (cost && cost.work > Math.min(SAMPLE_MARGIN * MAX_WORK, 2 * work)) {
       return strategy(cost, () => build(items, hands, Infinity, fold));
     }
   }

@@ -23,23 +23,31 @@ const IDLE_PARTS = 256;
 const SORTED_WORK = 2e8;
 /** A search that is sure to end within this is not worth a gamble that cannot be taken back. */
 const SAFE_WORK = 1e10;
+/** About the longest that costing the whole search takes, since that builds its tables. */
+const PLANNING_WORK = 3e9;
 
-/** The batches of a strategy. It stops short, and returns false, after about `budget` steps. */
+/** A strategy, and whether after so many steps the next should take over. */
+interface Attempt {
+  strategy: Strategy;
+  givesWay?(spent: number): boolean;
+}
+
+/** The batches of a strategy. It stops short, and returns false, once it `givesWay`. */
 export function* batchesOf(
   strategy: Strategy,
   capacity: Capacity,
   weight: number,
-  budget: number = Infinity,
+  givesWay?: Attempt["givesWay"],
 ): Generator<Batch, boolean> {
   let [idle, spent] = [0, 0];
   for (const join of strategy.joins()) {
-    if ((spent += join.setup) > budget) return false;
+    if (givesWay?.(spent += join.setup)) return false;
     const part = join.part();
     const whole = part && wholeOf(part);
     const box = whole && shareOfBox(whole, part.items.problem.shard);
     if (!box && ++idle % IDLE_PARTS === 0) yield knownBatch({ count: 0n });
     for (const batch of box ? batchesOfBox(box, capacity, weight * join.share) : []) {
-      if (spent > budget) return false;
+      if (givesWay?.(spent)) return false;
       spent += batch.work;
       yield batch;
     }
@@ -48,7 +56,12 @@ export function* batchesOf(
 }
 
 /** The cheapest strategy, `walk` included. It spends little on planning if a `rival` plan takes little work. */
-function cheapest(items: Items, goal: Goal, rival: number, walk: Strategy): Strategy {
+function cheapest(
+  items: Items,
+  goal: Goal,
+  rival: number,
+  walk: Strategy = bySomeItems(items, goal),
+): Strategy {
   const cheaper = (a: Strategy, b?: Strategy): Strategy => b && b.work <= a.work ? b : a;
   const estimated = cheaper(walk, bySize(items, goal));
   return cheaper(estimated, byAllItems(items, goal, Math.min(estimated.work, rival)));
@@ -64,45 +77,48 @@ function guidedWork(items: Items, { limit, bytes }: Goal, walk: Strategy): numbe
 }
 
 /**
- * The strategies of a search with a limit, each with the steps after which it gives way to the next.
+ * The attempts of a search with a limit, where the whole search takes at most the work of `rough`.
  * The first counts on finding matches early, and may be wrong about that. It can give way only while
  * its matches are being held or counted; without that way out it is a last resort.
  */
-function attemptsOf(
-  items: Items,
-  goal: Goal,
-  rival: number,
-  whole: Strategy,
-): [Strategy, number][] {
+function* attemptsOf(items: Items, goal: Goal, rival: number, rough: Strategy): Generator<Attempt> {
+  let known: Strategy | undefined;
+  const whole = (): Strategy => known ??= cheapest(items, { ...goal, limit: Infinity }, rival);
   const retractable = !goal.list || goal.limit <= SORTED_MATCHES;
-  if (!retractable && whole.work <= SAFE_WORK) return [[whole, Infinity]];
+  if (!retractable && whole().work <= SAFE_WORK) return yield { strategy: whole() };
   const walk = bySomeItems(items, goal);
-  const hopeful = cheapest(items, goal, rival, walk);
-  if (!retractable) return [[hopeful, Infinity]];
+  let strategy = cheapest(items, goal, rival, walk);
+  if (!retractable) return yield { strategy };
   const sure = Math.max(guidedWork(items, goal, walk), SORTED_WORK);
-  const first: [Strategy, number][] = hopeful !== walk && sure < whole.work
-    ? [[hopeful, Math.max(sure, 2 * hopeful.work)], [walk, whole.work]]
-    : [[hopeful, hopeful.method === whole.method ? Infinity : whole.work]];
-  return [...first, [whole, Infinity]];
+  if (strategy !== walk && sure < rough.work) {
+    const budget = Math.max(sure, 2 * strategy.work);
+    yield { strategy, givesWay: (spent) => spent > budget };
+    strategy = walk;
+  }
+  const givesWay = (spent: number): boolean =>
+    spent > Math.min(rough.work, PLANNING_WORK) && spent > whole().work &&
+    strategy.method !== whole().method;
+  yield { strategy, givesWay };
+  yield { strategy: whole() };
 }
 
 export function planJoin(items: Items, goal: Goal, rival: number): RowPlan {
-  const unlimited = { ...goal, limit: Infinity };
-  const whole = cheapest(items, unlimited, rival, bySomeItems(items, unlimited));
+  const limited = goal.limit < Infinity;
+  // Under a limit, it is enough for now to know whether the whole search is quick.
+  const effort = limited ? Math.min(rival, 8 * SORTED_WORK) : rival;
+  const whole = cheapest(items, { ...goal, limit: Infinity }, effort);
   const sortable = whole.work < SORTED_WORK;
-  const attempts: [Strategy, number][] = sortable || goal.limit === Infinity
-    ? [[whole, Infinity]]
-    : attemptsOf(items, goal, rival, whole);
-  const [[first]] = attempts;
+  const later = limited && !sortable ? attemptsOf(items, goal, rival, whole) : undefined;
+  const first: Attempt = later?.next().value ?? { strategy: whole };
   return {
-    ...first,
+    ...first.strategy,
     algorithm: "join",
     sortable,
-    bytes: first.pairs * (PAIR_BYTES.left + PAIR_BYTES.right) / 2,
+    bytes: first.strategy.pairs * (PAIR_BYTES.left + PAIR_BYTES.right) / 2,
     *batches(capacity: Capacity, weight: number): Generator<Batch> {
-      for (const [strategy, budget] of attempts) {
-        if (attempts.length > 1) yield knownBatch({ count: 0n, starts: items.row });
-        if (yield* batchesOf(strategy, capacity, weight, budget)) return;
+      for (let attempt = first;; attempt = later!.next().value) {
+        if (later) yield knownBatch({ count: 0n, starts: items.row });
+        if (yield* batchesOf(attempt.strategy, capacity, weight, attempt.givesWay)) return;
       }
     },
   };
