@@ -49,6 +49,27 @@ const FAULTS = [
     "search/loop",
   ],
   [
+    "a line's last word keeps stale bits",
+    "search/listed/tables_cpu.ts",
+    "-1 << 32 * words - length",
+    "-1",
+    "search/listed",
+  ],
+  [
+    "the CPU trusts low words of wide sums",
+    "search/listed/tables_cpu.ts",
+    "task.narrow && !task.ragged",
+    "!task.ragged",
+    "search/listed",
+  ],
+  [
+    "a wide target is cut to its low word",
+    "search/listed/tables_cpu.ts",
+    "shorter ? high - low : -1",
+    "high - low",
+    "search/listed",
+  ],
+  [
     "a tile's tail is one short",
     "primitives/where.wgsl",
     "(1u << (candidates - first)) - 1u",

@@ -45,8 +45,10 @@ export class ListedBatch implements Batch {
   async onGpu(device: Device, want: Want): Promise<Outcome> {
     const combinations = sizeOf(this.box.combinations);
     if (this.tables) {
-      const narrow = this.listing.problem.reach < 2n ** 31n;
-      const kept = await tablesOnGpu(device, this.#tablesTask(want), narrow, want);
+      const { listing: { problem, ranges }, box } = this;
+      const task = this.#tablesTask(want);
+      const sieve = sieveOf(ranges.slice(...box.targets), problem.reach, task.ragged);
+      const kept = await tablesOnGpu(device, task, sieve, want);
       return await this.#outcome(kept, Math.ceil(combinations / BLOCK) * BLOCK, want);
     }
     const bytes = Math.min(device.info.bindingBytes, device.allocator.room / 4);
@@ -59,11 +61,9 @@ export class ListedBatch implements Batch {
   }
 
   async onCpu(cpu: Cpu, want: Want): Promise<Outcome> {
-    return await this.#outcome(
-      await this.#keptOnCpu(cpu, want),
-      sizeOf(this.box.combinations),
-      want,
-    );
+    const unit = this.tables ? 32 : 1;
+    const stride = Math.ceil(sizeOf(this.box.combinations) / unit) * unit;
+    return await this.#outcome(await this.#keptOnCpu(cpu, want), stride, want);
   }
 
   async #keptOnCpu(cpu: Cpu, want: Want): Promise<Kept> {
@@ -92,15 +92,15 @@ export class ListedBatch implements Batch {
   }
 
   #tablesTask(want: Want): TablesTask {
-    const { listing: { problem, ranges, combinations: { masks, width } }, box } = this;
+    const { listing: { problem, combinations: { masks, width } }, box } = this;
     const rows = pickRows(problem.rows as ExactRows, [...box.rows], [0, width]);
-    const ragged = rows.units.length < rows.length * width;
     return {
       ...blockOf(rows),
       ...this.#quest(want),
       masks: masks!.slice(...box.combinations),
       width,
-      sieve: sieveOf(ranges.slice(...box.targets), problem.reach, ragged),
+      narrow: problem.reach < 2n ** 31n,
+      ragged: rows.units.length < rows.length * width,
     };
   }
 

@@ -1,4 +1,4 @@
-// Tables of partial sums keep only the low 32 bits of a sum, or the low 16, two rows to a word.
+// A GPU's tables of partial sums keep only the low 32 bits of a sum, or the low 16, two rows to a word.
 // That decides a candidate where sums are small, and otherwise sifts out nearly all that miss.
 import { least } from "../decimal.ts";
 import type { Range } from "../targets.ts";

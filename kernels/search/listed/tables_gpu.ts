@@ -6,6 +6,7 @@ import valueCode from "./value.wgsl" with { type: "text" };
 import type { Kept } from "./ids.ts";
 import { keptOnGpu } from "./ids_gpu.ts";
 import code from "./tables.wgsl" with { type: "text" };
+import type { Sieve } from "./sieve.ts";
 import type { TablesTask } from "./tables_cpu.ts";
 
 const LANES = 128;
@@ -26,14 +27,13 @@ function interleave(masks: Uint32Array, blocks: number): Uint32Array {
   return laid;
 }
 
-/** Runs a task of tables_cpu.ts on the GPU. With `narrow`, every sum fits 32 bits. */
+/** Runs a task of tables_cpu.ts on the GPU. */
 export async function tablesOnGpu(
   device: Device,
   task: TablesTask,
-  narrow: boolean,
+  { pack, verify, carries, targets }: Sieve,
   want: Want,
 ): Promise<Kept> {
-  const { pack, verify, carries, targets } = task.sieve;
   const blocks = Math.ceil(task.masks.length / BLOCK);
   const lines = (task.offsets.length - 1) * targets.length / 2;
   const parts = Math.ceil(task.width / 5);
@@ -54,7 +54,7 @@ export async function tablesOnGpu(
       WORDS: LINES / pack,
       VERIFY: verify,
       SLACK: carries ? CARRIES : 0,
-      NARROW: narrow,
+      NARROW: task.narrow,
       WIDE: task.wide,
     },
     code: [wideCode, valueCode, meetsCode, code],
