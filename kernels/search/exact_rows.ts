@@ -47,11 +47,11 @@ export function tooWide(what: string, places: number): LimitError {
 
 /** Packs numbers into {@link ExactRows}, raising the common scale as finer values arrive. */
 export class RowsBuilder {
-  /** Doubles while every value is a safe integer, because they are much faster than bigints. */
-  #units: Float64Array | BigInt64Array = new Float64Array(64);
+  #units: Int32Array | Float64Array | BigInt64Array = new Int32Array(64);
+  /** The largest size that `#units` takes without a bigint, which is far slower; -1 if none. */
+  #ceiling = 2 ** 31 - 1;
   #count = 0;
   #places = 0;
-  #largest = 0;
   readonly #offsets: number[] = [0];
 
   /** With `decimals`, finer values are rounded to that many places, halves away from zero. */
@@ -70,16 +70,19 @@ export class RowsBuilder {
 
   /** Adds `units / 10 ** places`, where `units` is a safe integer. This is the fast way. */
   pushUnits(units: number, places: number): void {
-    for (; places > this.#places && units % 10 === 0; places--) units /= 10;
-    const scaled = places === this.#places ? units : units * 10 ** (this.#places - places);
-    const size = Math.abs(scaled);
+    if (places !== this.#places) return this.#pushScaled(units, places);
     const store = this.#units;
-    if (
-      places > this.#places || !(size <= Number.MAX_SAFE_INTEGER) ||
-      !(store instanceof Float64Array) || this.#count === store.length
-    ) return this.#pushDecimal({ units: BigInt(units), places });
-    if (size > this.#largest) this.#largest = size;
-    store[this.#count++] = scaled;
+    if (Math.abs(units) <= this.#ceiling && this.#count < store.length) {
+      store[this.#count++] = units;
+    } else this.#pushDecimal({ units: BigInt(units), places });
+  }
+
+  #pushScaled(units: number, places: number): void {
+    for (; places > this.#places && units % 10 === 0; places--) units /= 10;
+    const scaled = units * 10 ** (this.#places - places);
+    if (places <= this.#places && Number.isSafeInteger(scaled)) {
+      this.pushUnits(scaled, this.#places);
+    } else this.#pushDecimal({ units: BigInt(units), places });
   }
 
   endRow(): void {
@@ -89,11 +92,9 @@ export class RowsBuilder {
   /** The rows that have been ended. */
   finish(): ExactRows {
     const units = this.#units.subarray(0, this.#count);
-    const packed = units instanceof BigInt64Array
-      ? units.slice()
-      : this.#largest < 2 ** 31
-      ? new Int32Array(units)
-      : BigInt64Array.from(units, BigInt);
+    const packed = units instanceof Float64Array
+      ? BigInt64Array.from(units, BigInt)
+      : units.slice();
     return new ExactRows(new Uint32Array(this.#offsets), packed, this.#places);
   }
 
@@ -114,16 +115,18 @@ export class RowsBuilder {
     if (abs(units) >= SUM_LIMIT) {
       throw tooWide(`The value ${formatDecimal(units, this.#places)}`, this.#places);
     }
-    this.#largest = Math.max(this.#largest, Number(abs(units)));
-    if (this.#units instanceof Float64Array && this.#largest > Number.MAX_SAFE_INTEGER) {
-      this.#units = BigInt64Array.from(this.#units, BigInt);
+    if (this.#ceiling >= 0 && abs(units) > this.#ceiling) {
+      const safe = abs(units) <= Number.MAX_SAFE_INTEGER;
+      const old = this.#units as Int32Array | Float64Array;
+      this.#units = safe ? new Float64Array(old) : BigInt64Array.from(old, BigInt);
+      this.#ceiling = safe ? Number.MAX_SAFE_INTEGER : -1;
     }
-    this.#units[index] = this.#units instanceof Float64Array ? Number(units) : units;
+    this.#units[index] = this.#ceiling < 0 ? units : Number(units);
   }
 
   #grow(): void {
-    const old = this.#units;
-    this.#units = new (old instanceof Float64Array ? Float64Array : BigInt64Array)(old.length * 2);
-    new Uint8Array(this.#units.buffer).set(new Uint8Array(old.buffer));
+    const { buffer, constructor } = this.#units;
+    const doubled = (buffer as ArrayBuffer).transfer(2 * buffer.byteLength);
+    this.#units = new (constructor as Int32ArrayConstructor)(doubled);
   }
 }
