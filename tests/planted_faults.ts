@@ -70,6 +70,13 @@ const FAULTS = [
     "search/listed",
   ],
   [
+    "the sort counts a partial tile as whole",
+    "primitives/sort_count.wgsl",
+    "ROUNDS * LANES <= keys_length",
+    "1u <= keys_length",
+    "primitives/sort",
+  ],
+  [
     "a tile's tail is one short",
     "primitives/where.wgsl",
     "(1u << (candidates - first)) - 1u",

@@ -9,10 +9,12 @@ var<workgroup> histograms: array<array<atomic<u32>, 256>, 4>;
 fn main(group: u32, lane: u32) {
   for (var tile = 0u; tile < 4u; tile++) {
     let first = (4u * group + tile) * ROUNDS * LANES + lane;
-    var digits: array<u32, ROUNDS>;
-    @unroll for (var r = 0u; r < ROUNDS; r++) { digits[r] = digit_of(keys[min(first + r * LANES, keys_length - 1u)]); }
-    @unroll for (var r = 0u; r < ROUNDS; r++) {
-      if (first + r * LANES < keys_length) { atomicAdd(&histograms[tile][digits[r]], 1u); }
+    if (first - lane + ROUNDS * LANES <= keys_length) {
+      var digits: array<u32, ROUNDS>;
+      @unroll for (var r = 0u; r < ROUNDS; r++) { digits[r] = digit_of(keys[first + r * LANES]); }
+      @unroll for (var r = 0u; r < ROUNDS; r++) { atomicAdd(&histograms[tile][digits[r]], 1u); }
+    } else {
+      for (var k = first; k < keys_length; k += LANES) { atomicAdd(&histograms[tile][digit_of(keys[k])], 1u); }
     }
   }
   workgroupBarrier();
