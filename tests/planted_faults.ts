@@ -183,7 +183,7 @@ const FAULTS = [
   ],
   [
     "the last batch is lost",
-    "search/batch.ts",
+    "search/span.ts",
     "index < pieces;",
     "index < Math.max(1, pieces - 1);",
     "search/loop",

@@ -284,6 +284,11 @@ Deno.test("a limit settles lists of repeated or round amounts, with a match or w
 });
 
 Deno.test("a count with a limit is the lesser of the two, though it passes the empty set", async () => {
+  const zeros = { values: [1, -1, 10, -10, 100, -100, 1000, -1000], targets: [0, 0, 0] };
+  for (let limit = 1; limit < 50; limit++) {
+    const count = await countSums(zeros, { device: "cpu", algorithm: "join", limit });
+    assert.equal(count, BigInt(Math.min(limit, 3 * 15)));
+  }
   await holds(
     fc.tuple(fc.oneof(listQueries(9), listQueries(6, 3)), fc.nat(4)),
     200,
