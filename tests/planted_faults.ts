@@ -77,6 +77,13 @@ const FAULTS = [
     "primitives/sort",
   ],
   [
+    "a partly read source is read on",
+    "primitives/from_start.ts",
+    "ended.get(key) === false",
+    "false",
+    "primitives/chunked",
+  ],
+  [
     "a tile's tail is one short",
     "primitives/where.wgsl",
     "(1u << (candidates - first)) - 1u",

@@ -27,17 +27,15 @@ function numberColumns({ head, header }: Body): number[] {
 
 const AMOUNT_NAME = /^(amount|amt|betrag|bedrag|belopp|montant|import[eo]|kwota)(\(.*\))?$/;
 
-/** `column`, unless it only stands in for amounts that are written in a way that cannot be read. */
-function unlessMisread(body: Body, column: number, remedy: string): number {
+/** Points out a column that is named for amounts, but was passed over as holding none. */
+function noteUnread(body: Body, taken: (number | undefined)[]): void {
   const { grid, head, header = [] } = body;
   const named = header.findIndex((title) => AMOUNT_NAME.test(nameKey(title)));
-  if (named < 0 || nameKey(header[column]).includes(nameKey(header[named]))) return column;
   const cell = head.map((row) => textOf(row[named])).find((text) => /\d/.test(text));
-  if (cell === undefined) return column;
-  throw new InputError(
-    `${grid.input.name} has numbers in column ${columnName(body, column)}, but not in column ` +
-      `${columnName(body, named)}, which has ${quote(cell)}. Write its amounts as plain numbers, ` +
-      `or name another. ${remedy}`,
+  if (cell === undefined || taken.includes(named)) return;
+  grid.input.note(
+    `passed over column ${columnName(body, named)}, since ${quote(cell)} is not a number. ` +
+      "If it holds the amounts, write them as plain numbers.",
   );
 }
 
@@ -46,7 +44,10 @@ export function soleColumn(body: Body, remedy: string, except?: number): number 
   const { grid, head, header } = body;
   if (head.every((row) => row.length === 1) && (header?.length ?? 1) === 1) return 0;
   const columns = numberColumns(body).filter((column) => column !== except);
-  if (columns.length === 1) return unlessMisread(body, columns[0], remedy);
+  if (columns.length === 1) {
+    noteUnread(body, [columns[0], except]);
+    return columns[0];
+  }
   const names = listOf(columns.map((column) => columnName(body, column)));
   const fault = columns.length > 0
     ? `has numbers in several columns (${names})`

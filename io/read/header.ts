@@ -20,6 +20,8 @@ import { isCurrency } from "./number.ts";
 export interface Body {
   grid: Grid;
   header: string[] | undefined;
+  /** Whether the header only numbers the columns, and so names none. */
+  numbered: boolean;
   /** The first rows of data that are not blank. */
   head: Cell[][];
   /** The rows of data, blank ones included. */
@@ -41,9 +43,9 @@ export async function findBody(grid: Grid): Promise<Body> {
   if (rows.length === 0) throw new InputError(`${input.name} is empty. It has no numbers to read.`);
   let header = grid.header ?? undefined;
   let start = 0;
+  const numbered = grid.header === undefined && isNumbered(rows);
   if (grid.header === undefined) {
-    const at = namedHeader(rows, input.options.column) ?? numberedHeader(rows) ??
-      likelyHeader(rows);
+    const at = numbered ? 0 : namedHeader(rows, input.options.column) ?? likelyHeader(rows);
     start = at === undefined ? rows.findIndex(({ cells }) => !isTitle(cells, rows)) : at + 1;
     const skipped = new LineTally();
     for (const { line } of rows.slice(0, at ?? start)) skipped.add(line);
@@ -63,6 +65,7 @@ export async function findBody(grid: Grid): Promise<Body> {
   return {
     grid,
     header,
+    numbered,
     head: rows.slice(start).map(({ cells }) => cells),
     async *blocks() {
       for await (const block of grid.blocks()) {
@@ -75,7 +78,9 @@ export async function findBody(grid: Grid): Promise<Body> {
 }
 
 /** The position of the column that `flag` names, by its header or by its number from 1. */
-export function findColumn({ grid, header, head }: Body, name: string, flag: string): number {
+export function findColumn(body: Body, name: string, flag: string): number {
+  const { grid, head } = body;
+  const header = body.numbered ? undefined : body.header;
   const where = (same: (title: string) => boolean) =>
     (header ?? []).flatMap((title, column) => same(title) ? [column] : []);
   const exact = where((title) => title === name);
@@ -97,8 +102,8 @@ export function findColumn({ grid, header, head }: Body, name: string, flag: str
 }
 
 /** What a message calls a column. */
-export function columnName({ header }: Body, column: number): string {
-  return header?.[column] ? quote(header[column]) : String(column + 1);
+export function columnName({ header, numbered }: Body, column: number): string {
+  return !numbered && header?.[column] ? quote(header[column]) : String(column + 1);
 }
 
 async function headOf(grid: Grid): Promise<Row[]> {
@@ -124,11 +129,11 @@ function namedHeader(rows: Row[], column: string | undefined): number | undefine
   return widest.length > 0 ? rows.indexOf(widest[0]) : undefined;
 }
 
-/** The first row, where columns and rows are both numbered from 0, as pandas does by default. */
-function numberedHeader([first, second]: Row[]): number | undefined {
+/** Whether columns and rows are both numbered from 0, as pandas does by default. */
+function isNumbered([first, second]: Row[]): boolean {
   const [corner, ...names] = first.cells.map(textOf);
-  const numbered = corner === "" && names.every((name, k) => name === String(k));
-  return numbered && textOf(second?.cells[0]) === "0" ? 0 : undefined;
+  return corner === "" && names.every((name, k) => name === String(k)) &&
+    textOf(second?.cells[0]) === "0";
 }
 
 /**

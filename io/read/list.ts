@@ -24,7 +24,7 @@ export async function readList(whole: Body): Promise<Table> {
   if (options.column === undefined && (body.header || body.head[0].length > 1)) {
     input.note(`read the amounts from column ${columnName(body, column)}.`);
   }
-  const title = body.header?.[column] ?? "";
+  const title = body.numbered ? "" : body.header?.[column] ?? "";
   if (!grid.header && /\d/.test(title) && nameKey(title) !== nameKey(options.column)) {
     input.note(`took ${quote(title)} for a header. If it is an amount, correct it.`);
   }

@@ -15,6 +15,8 @@ interface Sheet {
 /** A cell that read-excel-file would give as empty although it is not; counted from 0. */
 type Fault = { row: number; column: number; text: string };
 
+const UNSAVED = "=(a formula with no saved result)";
+
 /** A cell's attributes, its formula if it has one, and its value if that comes next. */
 const CELL =
   /<(?:\w+:)?c\s([^<>]*)(?<!\/)>\s*(<(?:\w+:)?f\b[^<>]*>(?:[^<]*<\/(?:\w+:)?f>)?)?\s*(?:<(?:\w+:)?v>([^<]*))?/g;
@@ -22,6 +24,9 @@ const CELL =
 /** The cells of one sheet of a workbook. */
 export async function xlsxGrid(input: Input): Promise<Grid> {
   const { rows } = chooseSheet(input, await readSheets(input));
+  if (rows.some((row) => row.includes(UNSAVED))) {
+    input.note("some formulas have no saved result. Open it in a spreadsheet, and save it again.");
+  }
   const lines = rows.map((_, row) => row + 1);
   return { input, unit: "row", blocks: () => [{ rows, lines }] };
 }
@@ -92,7 +97,8 @@ function inspect(input: Input, bytes: Uint8Array<ArrayBuffer>): Fault[][] {
     const relation = relations.find((tag) => attribute(tag, "Id") === attribute(sheet, "\\w+:id"));
     const target = attribute(relation ?? "", "Target") ?? "";
     const xml = parts.get(target.startsWith("/") ? target.slice(1) : `xl/${target}`)?.text() ?? "";
-    const faults: Fault[] = [];
+    const [faults, zeros]: Fault[][] = [[], []];
+    let saved = !uncalculated;
     let [height, width] = [0, 0];
     for (const [, attributes, formula, value] of xml.matchAll(CELL)) {
       const [, letters = "A", digits = "1"] = /\br=["']([A-Z]+)(\d+)/.exec(attributes) ?? [];
@@ -100,11 +106,9 @@ function inspect(input: Input, bytes: Uint8Array<ArrayBuffer>): Fault[][] {
       const column = [...letters].reduce((n, letter) => n * 26 + letter.charCodeAt(0) - 64, 0) - 1;
       [height, width] = [Math.max(height, row + 1), Math.max(width, column + 1)];
       if (/\bt=["']e["']/.test(attributes)) faults.push({ row, column, text: value ?? "#N/A" });
-      else if (
-        formula && (!value || uncalculated && value === "0") &&
-        !/\bt=["'](str|inlineStr)/.test(attributes)
-      ) {
-        faults.push({ row, column, text: "=(a formula with no saved result)" });
+      else if (formula && !/\bt=["'](str|inlineStr)/.test(attributes)) {
+        if (value && value !== "0") saved = true;
+        else (value ? zeros : faults).push({ row, column, text: UNSAVED });
       }
     }
     if ((cells += height * width) > MAX_CELLS) {
@@ -113,7 +117,7 @@ function inspect(input: Input, bytes: Uint8Array<ArrayBuffer>): Fault[][] {
           "data, or save the sheet as CSV.",
       );
     }
-    return faults;
+    return saved ? faults : faults.concat(zeros);
   });
 }
 

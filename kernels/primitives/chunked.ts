@@ -16,6 +16,7 @@ import { readBack } from "../runtime/read_back.ts";
 import { type Chunk, concat, eachChunk, type HostSource } from "./chunker.ts";
 import { compactFrom, type CompactOptions, compactOptionsSchema } from "./compact.ts";
 import { type Emitter, TwoPassEmitter } from "./emit.ts";
+import { spent } from "./from_start.ts";
 import type { Ragged } from "./ragged.ts";
 import type { RecordDeclaration } from "./record_shader.ts";
 import { type Operation, operationSchema, reduce, type Reduced } from "./reduce.ts";
@@ -111,6 +112,8 @@ function chunkDeclaration(declaration: RecordDeclaration, input: string): Record
 }
 
 class ChunkedSource {
+  #spent = false;
+
   constructor(
     private readonly device: Device,
     private readonly source: HostSource,
@@ -118,6 +121,8 @@ class ChunkedSource {
   ) {}
 
   #each<R>(work: (chunk: Chunk) => Promise<R>): AsyncGenerator<R> {
+    if (this.#spent) throw spent();
+    this.#spent = !ArrayBuffer.isView(this.source) && !Array.isArray(this.source);
     return eachChunk(this.device, this.source, work, this.signal);
   }
 

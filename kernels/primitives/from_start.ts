@@ -1,10 +1,9 @@
 import { InputError } from "../runtime/errors.ts";
 
-/** The iterators and streams that are being read, and all that ever were. */
-const reading = new WeakSet<object>();
-const opened = new WeakSet<object>();
+/** Each iterator or stream that was ever opened, and whether it was then read to its end. */
+const ended = new WeakMap<object, boolean>();
 
-function spent(): InputError {
+export function spent(): InputError {
   return new InputError(
     "This source has been read before, and a generator or a stream can be read only once. " +
       "Give a fresh one.",
@@ -13,20 +12,22 @@ function spent(): InputError {
 
 /** The pieces of a user's source. One that is used up, or in use, must not pass for short input. */
 export async function* fromStart<T>(source: AsyncIterable<T> | Iterable<T>): AsyncGenerator<T> {
-  if (source instanceof ReadableStream && source.locked) throw spent();
+  // Streams, the web's and Node's, give new iterators that all draw on the same pieces.
+  const stream = source instanceof ReadableStream || "pipe" in source;
+  if (stream && ended.has(source)) throw spent();
   const iterator = Symbol.asyncIterator in source
     ? source[Symbol.asyncIterator]()
     : source[Symbol.iterator]();
-  const key = source instanceof ReadableStream ? source : iterator;
-  if (reading.has(key)) throw spent();
-  reading.add(key);
-  // An iterator may start itself again, so only its giving nothing shows that it is used up.
-  let owed = opened.has(key);
-  opened.add(key);
+  const key = stream ? source : iterator;
+  if (ended.get(key) === false) throw spent();
+  // An iterator that has ended may start itself again, so only its giving nothing tells.
+  let owed = ended.has(key);
+  ended.set(key, false);
   try {
     for (let step; !(step = await iterator.next()).done; owed = false) yield step.value;
+    ended.set(key, true);
   } finally {
-    await Promise.try(() => iterator.return?.()).finally(() => reading.delete(key));
+    if (!ended.get(key)) await iterator.return?.();
   }
   if (owed) throw spent();
 }

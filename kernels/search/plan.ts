@@ -10,8 +10,8 @@ import {
   type Plan,
   type RowPlan,
 } from "./batch.ts";
-import { itemsOf } from "./items.ts";
-import { clumpOf } from "./join/estimate.ts";
+import { type Items, itemsOf } from "./items.ts";
+import { clumpOf, JOIN_WORK } from "./join/estimate.ts";
 import { planJoin } from "./join/plan.ts";
 import { planListed } from "./listed/plan.ts";
 import { precount } from "./precount.ts";
@@ -54,6 +54,17 @@ function unable(algorithm: string, why: string): InputError {
   );
 }
 
+/**
+ * The steps that a join may take beyond its estimate, where a tally has no such doubt. One that goes
+ * by size looks at every match, of which repeated values make many; under a limit, each match may
+ * take a join of its own. Shards run the risk, since they cannot share a tally.
+ */
+function riskOf(items: Items, { limit }: Goal): number {
+  if (items.problem.shard.count > 1) return 0;
+  const risk = (items.sized ? clumpOf(items) : 0) + (limit < Infinity ? limit * JOIN_WORK : 0);
+  return Math.min(risk, MAX_RISK);
+}
+
 function planRow(problem: Problem, row: number, ranges: Range[], goal: Goal): RowPlan {
   const items = itemsOf(problem, row, ranges, goal.list);
   if (!items) {
@@ -74,10 +85,9 @@ function planRow(problem: Problem, row: number, ranges: Range[], goal: Goal): Ro
   const join = goal.algorithm === "tally"
     ? undefined
     : planJoin(items, goal, tally?.work ?? Infinity);
-  // A join that goes by size looks at every match, and repeated values make far more of those than
-  // its estimate knows. Shards still take the join, since they cannot share a tally.
-  const risk = items.sized && problem.shard.count === 1 ? Math.min(clumpOf(items), MAX_RISK) : 0;
-  const plan = tally && tally.work <= (join?.work ?? Infinity) + risk ? tally : join!;
+  const plan = tally && tally.work <= (join?.work ?? Infinity) + riskOf(items, goal)
+    ? tally
+    : join!;
   return {
     ...plan,
     *batches(capacity: Capacity, weight: number): Generator<Batch> {

@@ -82,7 +82,9 @@ export function bySomeItems(items: Items, goal: Goal, tableBits: number = TABLE_
   }
   return pools
     .flatMap((pool) =>
-      [...SMALLER_BITS, tableBits].map((bits) => deal(items, pool.slice(0, 256), bits))
+      [...SMALLER_BITS.filter((bits) => bits < tableBits), tableBits].map((bits) =>
+        deal(items, pool.slice(0, 256), bits)
+      )
     )
     .map((hands) => strategyOf(items, goal, hands))
     .reduce((best, strategy) => strategy.work < best.work ? strategy : best);

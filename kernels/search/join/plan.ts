@@ -25,6 +25,8 @@ const SORTED_WORK = 2e8;
 const SAFE_WORK = 1e10;
 /** About the longest that costing the whole search takes, since that builds its tables. */
 const PLANNING_WORK = 3e9;
+/** The bits of each table in a guided walk. */
+const GUIDED_BITS = 6;
 
 /** A strategy, and whether after so many steps the next should take over. */
 interface Attempt {
@@ -55,25 +57,22 @@ export function* batchesOf(
   return true;
 }
 
-/** The cheapest strategy, `walk` included. It spends little on planning if a `rival` plan takes little work. */
-function cheapest(
-  items: Items,
-  goal: Goal,
-  rival: number,
-  walk: Strategy = bySomeItems(items, goal),
-): Strategy {
+/** The cheapest strategy. It spends little on planning if a `rival` plan takes little work. */
+function cheapest(items: Items, goal: Goal, rival: number): Strategy {
   const cheaper = (a: Strategy, b?: Strategy): Strategy => b && b.work <= a.work ? b : a;
-  const estimated = cheaper(walk, bySize(items, goal));
+  const estimated = cheaper(bySomeItems(items, goal), bySize(items, goal));
   return cheaper(estimated, byAllItems(items, goal, Math.min(estimated.work, rival)));
 }
 
-/** The steps of a walk that the table of reachable sums guides, and so has a match in every join. */
-function guidedWork(items: Items, { limit, bytes }: Goal, walk: Strategy): number {
-  const shape = shapeOf(items, bytes);
-  if (!shape) return Infinity;
+/** The walk that a table of reachable sums guides, if one fits, with the most work that it takes. */
+function guidedWalk(items: Items, goal: Goal): Strategy | undefined {
+  const shape = shapeOf(items, goal.bytes);
+  if (!shape) return undefined;
+  // A table that knows the sizes leaves a match in every join, so small joins will do.
   const exact = !items.sized || shape.rows > 1;
-  const joins = exact ? (limit + 1) * (JOIN_WORK + PAIR_WORK * walk.pairs) : Infinity;
-  return shape.work + Math.min(walk.work, joins);
+  const walk = bySomeItems(items, goal, exact ? GUIDED_BITS : undefined);
+  const joins = (goal.limit + 1) * (JOIN_WORK + PAIR_WORK * walk.pairs);
+  return { ...walk, work: shape.work + (exact ? joins : walk.work) };
 }
 
 /**
@@ -86,14 +85,14 @@ function* attemptsOf(items: Items, goal: Goal, rival: number, rough: Strategy): 
   const whole = (): Strategy => known ??= cheapest(items, { ...goal, limit: Infinity }, rival);
   const retractable = !goal.list || goal.limit <= SORTED_MATCHES;
   if (!retractable && whole().work <= SAFE_WORK) return yield { strategy: whole() };
-  const walk = bySomeItems(items, goal);
-  let strategy = cheapest(items, goal, rival, walk);
+  let strategy = cheapest(items, goal, rival);
+  const guided = guidedWalk(items, goal);
+  if (guided && guided.work < strategy.work && strategy.work > SAFE_WORK) strategy = guided;
   if (!retractable) return yield { strategy };
-  const sure = Math.max(guidedWork(items, goal, walk), SORTED_WORK);
-  if (strategy !== walk && sure < rough.work) {
-    const budget = Math.max(sure, 2 * strategy.work);
+  if (guided && guided.method !== strategy.method && guided.work < rough.work) {
+    const budget = Math.max(guided.work, 2 * strategy.work, SORTED_WORK);
     yield { strategy, givesWay: (spent) => spent > budget };
-    strategy = walk;
+    strategy = guided;
   }
   const givesWay = (spent: number): boolean =>
     spent > Math.min(rough.work, PLANNING_WORK) && spent > whole().work &&

@@ -174,12 +174,14 @@ Deno.test("a signal stops the reading, even of a pipe that stays silent", async 
   await assert.rejects(readTable(streamOf("1\n"), { signal: controller.signal }), /stop/);
 });
 
-Deno.test("amounts that cannot be read do not give way to another column, or vanish", async () => {
-  await assertRefused(
-    read("Invoice;Amount\n1001;Rs.500/-\n1002;KSh 7\n"),
-    /"Amount".*Rs.500.*--column/,
+Deno.test("amounts that cannot be read are not passed over without a word", async () => {
+  const misread = await read("Invoice;Amount\n1001;Rs.500/-\n1002;KSh 7\n");
+  assert.match(misread.notes, /passed over column "Amount", since "Rs.500/);
+  await assertReads("Item,Amount,Price\nFlour,2 x 500 g,3.50\nMilk,6 x 1 l,1.20\n", "3.5 1.2");
+  assert.doesNotMatch(
+    (await read("amount,price\n5,1\n7,2\n", { label: "amount" })).notes,
+    /passed/,
   );
-  await assertReads("Amount;Amount parsed\nRs.500/-;500\nRs.7/-;7\n", "500 7");
   const { notes } = await read("A,1O.00\nB,20.00\nC,5.00\n", { column: "2" });
   assert.match(notes, /"1O.00" for a header/);
   assert.equal((await read("id,Q1\nB,20.00\n", { column: "Q1" })).notes, "");
@@ -188,4 +190,5 @@ Deno.test("amounts that cannot be read do not give way to another column, or van
 Deno.test("the numbering that pandas writes is neither a row nor a column of items", async () => {
   await assertReads(",0,1\n0,10,20\n1,5,6\n", "10 20 | 5 6", { layout: "rows" });
   await assertReads(",0\n0,10\n1,5\n", "10 5");
+  await assertReads(",0,1,2\n0,10,20,30\n1,11,21,31\n", "10 11", { column: "2" });
 });

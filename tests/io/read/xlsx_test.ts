@@ -36,9 +36,12 @@ Deno.test("a damaged or outsize workbook is refused before it is unpacked", asyn
 });
 
 Deno.test("a formula's 0 is a placeholder only in a workbook that awaits calculation", async () => {
-  const Data = [[0], [{ xml: "><f>A1*2</f><v>0</v>" }], [{ xml: "><f>1+2</f><v>3</v>" }]];
-  const book = (settings: string) => xlsx({ Data }, undefined, settings);
-  await assertRefused(read(book('<calcPr calcId="1" fullCalcOnLoad="1"/>')), /row 2.*formula/);
-  await assertReads(book('<calcPr calcId="1"/>'), "0 0 3");
+  const book = (settings: string, result: number) => {
+    const Data = [[0], [{ xml: "><f>A1*2</f><v>0</v>" }], [{ xml: `><f>1+2</f><v>${result}</v>` }]];
+    return xlsx({ Data }, undefined, `<calcPr calcId="1" ${settings}/>`);
+  };
+  await assertRefused(read(book('fullCalcOnLoad="1"', 0)), /row 2.*formula/);
+  await assertReads(book('fullCalcOnLoad="1"', 3), "0 0 3");
+  await assertReads(book("", 0), "0 0 0");
   await assertRefused(read(zip({ "arr_0.npy": "" })), /npz.*numpy.save/);
 });

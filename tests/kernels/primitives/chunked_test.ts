@@ -148,4 +148,7 @@ gpuTest("a generator that has been read is refused, even through another inChunk
   const count = () => inChunks(gpu, pieces).compact("x > 1u", { output: "count" });
   assert.equal(await count(), 2);
   await assert.rejects(count(), /read only once/);
-}, [{}]);
+  const long = Array(100).fill(new Uint32Array(1000)).values();
+  for await (const _ of inChunks(gpu, long).scan()) break;
+  await assert.rejects(inChunks(gpu, long).reduce(), /read only once/);
+}, [{ bindingLimit: 4096 }]);

@@ -269,6 +269,7 @@ Deno.test("a limit settles lists of repeated or round amounts, with a match or w
     { values: prices, target: 132655 },
     { values: prices, target: 32650 },
     { values: round, target: 20015 },
+    { values: upTo(60), targets: [0, 900] },
     { values: round, target: 20023 },
     { rows: [round, round.with(3, 15)], target: 20015, maxSize: 9 },
   ];
@@ -278,7 +279,7 @@ Deno.test("a limit settles lists of repeated or round amounts, with a match or w
     const found = await findSums(query, options);
     const expected = all < 3n ? all : 3n;
     assert.deepEqual([found.count, found.complete], [expected, all <= 3n]);
-    assert.ok([...found].every(({ sum }) => sum === String(query.target)));
+    assert.ok([...found].every(({ sum }) => sum === String(query.target ?? 900)));
     assert.equal(await countSums(query, options), expected);
   }
 });

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { Readable } from "node:stream";
 import { AcrossRows } from "../../../kernels/search/across_rows.ts";
 import { ExactRows } from "../../../kernels/search/exact_rows.ts";
 import { packRows } from "../../../kernels/search/pack_rows.ts";
@@ -204,8 +205,22 @@ Deno.test("rows that can be read only once are refused when used up, or in use",
   async function* blocks() {
     yield [[1, 2, 3]];
     yield [[3]];
+    yield* [[[9]], [[9]], [[9]]];
   }
-  for (const fresh of [blocks, () => ReadableStream.from(blocks())]) {
+  const bare = (source = blocks()) => ({
+    next: () => source.next(),
+    [Symbol.asyncIterator]() {
+      return this;
+    },
+  });
+  for (
+    const fresh of [
+      blocks,
+      bare,
+      () => ReadableStream.from(blocks()),
+      () => Readable.from(blocks()),
+    ]
+  ) {
     for (const first of [countSums, explainSums, (query) => findSums(query, { limit: 1 })]) {
       const query = { rows: fresh(), target: 3 };
       await first(query);
