@@ -34,6 +34,9 @@ export function statIfAny(path: string): Deno.FileInfo | undefined {
   }
 }
 
+/** Where the memory for a read comes from. */
+export type Allocate = (length: number) => Uint8Array<ArrayBuffer>;
+
 /**
  * Up to `length` bytes from `start`; fewer only at the end of the file. It opens the file anew, so
  * that nothing needs closing, reads may overlap, and thousands of files need no handles.
@@ -42,10 +45,11 @@ export async function readAt(
   path: string | URL,
   start: number,
   length: number,
+  allocate: Allocate = (length) => new Uint8Array(length),
 ): Promise<Uint8Array<ArrayBuffer>> {
   using file = Deno.openSync(path);
   file.seekSync(start, Deno.SeekMode.Start);
-  const bytes = new Uint8Array(length);
+  const bytes = allocate(length);
   for (let filled = 0; filled < length;) {
     const count = await file.read(bytes.subarray(filled));
     if (count === null) return bytes.slice(0, filled);

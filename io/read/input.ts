@@ -4,7 +4,7 @@ import { check, functionSchema } from "../../kernels/runtime/check.ts";
 import { InputError, LimitError } from "../../kernels/runtime/errors.ts";
 import { printable } from "../../kernels/runtime/text.ts";
 import { MAX_DIGITS } from "../../kernels/search/decimal.ts";
-import { readAt, throwFileFault } from "../file.ts";
+import { type Allocate, readAt, throwFileFault } from "../file.ts";
 import { MAX_HELD_BYTES } from "./limits.ts";
 import type { ReadOptions, Source } from "./types.ts";
 
@@ -16,8 +16,8 @@ export interface Input {
   extension: string;
   size: number;
   options: ReadOptions;
-  /** A fresh copy of up to `length` bytes. It is shorter only at the end of the file. */
-  read(start: number, length: number): Promise<Uint8Array<ArrayBuffer>>;
+  /** A copy of up to `length` bytes. It is shorter only at the end of the file. */
+  read(start: number, length: number, allocate?: Allocate): Promise<Uint8Array<ArrayBuffer>>;
   /** Passes a note on once, however many passes over the file come upon it. */
   note(text: string): void;
 }
@@ -57,9 +57,11 @@ export async function openInput(source: Source, given: ReadOptions = {}): Promis
     extension: /\.(\w+)$/.exec(name)?.[1].toLowerCase() ?? "",
     size: bytes.size,
     options,
-    read(start, length) {
+    read(start, length, allocate) {
       options.signal?.throwIfAborted();
-      return bytes.read(start, Math.max(0, Math.min(length, bytes.size - start))).catch(explain);
+      return bytes.read(start, Math.max(0, Math.min(length, bytes.size - start)), allocate).catch(
+        explain,
+      );
     },
     note(text) {
       if (!said.has(text)) options.onNote?.(`${name}: ${text}`);
@@ -84,8 +86,8 @@ async function bytesOf(source: Source, name: string, signal?: AbortSignal): Prom
   if (!isFile) return held((await Deno.open(source)).readable, name, signal);
   return {
     size,
-    async read(start, length) {
-      const bytes = await readAt(source, start, length);
+    async read(start, length, allocate) {
+      const bytes = await readAt(source, start, length, allocate);
       if (bytes.length === length) return bytes;
       throw new InputError(`${name} shrank while it was read. Try again.`);
     },

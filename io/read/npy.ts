@@ -2,6 +2,8 @@ import { InputError } from "../../kernels/runtime/errors.ts";
 import { AcrossRows } from "../../kernels/search/across_rows.ts";
 import type { ExactRows } from "../../kernels/search/exact_rows.ts";
 import { transpose } from "../../kernels/search/pack_rows.ts";
+import { borrowBytes, recycle } from "../../kernels/search/spares.ts";
+import type { Allocate } from "../file.ts";
 import { BLOCK_VALUES } from "./limits.ts";
 import type { Elements, NpyFile } from "./npy_file.ts";
 import { exactElements } from "./npy_values.ts";
@@ -17,8 +19,10 @@ export async function npyTable(file: NpyFile): Promise<Table> {
     const columns = await storedRows(file, height, 0, width);
     return { query: { rows: layout === "rows" ? transpose(columns) : columns }, lineOf };
   }
-  const read = (first: number, end: number) => storedRows(file, width, first, end);
-  if (layout === "rows") return { query: { rows: await read(0, height) }, lineOf };
+  if (layout === "rows") {
+    return { query: { rows: await storedRows(file, width, 0, height) }, lineOf };
+  }
+  const read = (first: number, end: number) => storedRows(file, width, first, end, borrowBytes);
   return { query: { rows: new AcrossRows(height, width, await placesOf(file), read) }, lineOf };
 }
 
@@ -57,9 +61,17 @@ function sidesOf({ input, shape, count }: NpyFile): [number, number] {
 }
 
 /** Runs of `width` elements as they lie in the file, from run `first` up to run `end`. */
-async function storedRows(file: NpyFile, width: number, first: number, end: number) {
-  const elements = await file.elements(first * width, end * width);
-  return exactElements(file, elements, end - first, (index) => first * width + index);
+async function storedRows(
+  file: NpyFile,
+  width: number,
+  first: number,
+  end: number,
+  allocate?: Allocate,
+): Promise<ExactRows> {
+  const elements = await file.elements(first * width, end * width, allocate);
+  const rows = exactElements(file, elements, end - first, (index) => first * width + index);
+  if (rows.units !== elements) recycle(elements);
+  return rows;
 }
 
 /** Rows of an array in Fortran order, where each column lies in one piece. */

@@ -1,6 +1,7 @@
 import { formatBytes } from "../../kernels/runtime/bytes.ts";
 import { InputError, LimitError } from "../../kernels/runtime/errors.ts";
 import { quote } from "../../kernels/runtime/text.ts";
+import type { Allocate } from "../file.ts";
 import type { Input } from "./input.ts";
 import { MAX_HELD_BYTES } from "./limits.ts";
 
@@ -29,7 +30,7 @@ export interface NpyFile {
   fortran: boolean;
   count: number;
   /** The elements from `first` up to `end`, in the file's order. */
-  elements(first: number, end: number): Promise<Elements>;
+  elements(first: number, end: number, allocate?: Allocate): Promise<Elements>;
 }
 
 /** Reads the header of a .npy file, and checks that all its elements are there. */
@@ -70,16 +71,19 @@ export async function openNpy(input: Input): Promise<NpyFile> {
     shape,
     fortran: fortranOrder,
     count,
-    async elements(first, end) {
+    async elements(first, end, allocate) {
       if ((end - first) * width > MAX_HELD_BYTES) {
         throw new LimitError(
           `${input.name} is past the ${formatBytes(MAX_HELD_BYTES)} that can be read at once. ` +
             "Save it in C order, which --rows, --across-rows and streamRows read piece by piece.",
         );
       }
-      const bytes = await input.read(start + first * width, (end - first) * width);
+      const bytes = await input.read(start + first * width, (end - first) * width, allocate);
+      const elements = new Kind(bytes.buffer, 0, end - first);
+      if (order !== ">") return elements;
       // Reversing all the bytes turns each element round, but also their order.
-      return order === ">" ? new Kind(bytes.reverse().buffer).reverse() : new Kind(bytes.buffer);
+      bytes.reverse();
+      return elements.reverse();
     },
   };
 }

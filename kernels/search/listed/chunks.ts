@@ -5,6 +5,7 @@ import { ExactRows, SUM_LIMIT, tooWide } from "../exact_rows.ts";
 import { pickRows } from "../pack_rows.ts";
 import { largestOf } from "../reach.ts";
 import { cutSpan, sizeOf, type Span } from "../span.ts";
+import { recycle } from "../spares.ts";
 import { countUpTo, WordList, wordsOf } from "../words.ts";
 import { type Combinations, MAX_REPEATS } from "./combinations.ts";
 import type { Chunk } from "./sums_cpu.ts";
@@ -76,7 +77,10 @@ function clip(
   return { listOffsets, indices: indices.finish() };
 }
 
-/** The chunks of some rows and combinations, each with at most about `bytes` of values. */
+/**
+ * The chunks of some rows and combinations, each with at most about `bytes` of values. A chunk of
+ * partners lasts only until the next is asked for.
+ */
 export async function* chunksOf(
   source: ExactRows | AcrossRows,
   rows: Span,
@@ -101,6 +105,8 @@ export async function* chunksOf(
   });
   for await (const chunk of chunks) {
     signal?.throwIfAborted();
-    if (chunk) yield chunk;
+    if (!chunk) continue;
+    yield chunk;
+    if (across) recycle(chunk.words);
   }
 }

@@ -5,6 +5,7 @@ import type { AcrossRows } from "../across_rows.ts";
 import { type ExactRows, type Units, unitsLike } from "../exact_rows.ts";
 import { pickRows } from "../pack_rows.ts";
 import type { Span } from "../span.ts";
+import { recycle } from "../spares.ts";
 import { countUpTo } from "../words.ts";
 import { eachBlock } from "./chunks.ts";
 import type { Combinations } from "./combinations.ts";
@@ -97,6 +98,7 @@ export async function fetchValues(
         into[k + shift] = from[(indices[k] - first) * stride + row];
       }
     });
+    recycle(block.units);
   }
   return { starts, units, byRow: false };
 }

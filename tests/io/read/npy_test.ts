@@ -6,6 +6,7 @@ import { AcrossRows } from "../../../kernels/search/across_rows.ts";
 import { shortestFloat32 } from "../../../kernels/search/decimal.ts";
 import { type ExactRows, RowsBuilder } from "../../../kernels/search/exact_rows.ts";
 import { findSums } from "../../../mod.ts";
+import { gpuTest } from "../../support.ts";
 import { assertReads, assertRefused, npy, read, shown, tempFile } from "./fixtures.ts";
 
 Deno.test("every type, byte order and memory order gives the same lists", async () => {
@@ -107,3 +108,34 @@ Deno.test("a query's decimals round the values of every layout, however the file
     assert.deepEqual([...found], [{ row: 0, indices: [0, 1], values: ["1", "2.01"], sum: "3.01" }]);
   }
 });
+
+gpuTest(
+  "partners keep their values though the buffers that they are read into go round",
+  async (gpu) => {
+    // Arrays this long are read one at a time, with a few under way.
+    const [arrays, length] = [7, 2 ** 21 + 1];
+    const marks = [0, 77, length - 1];
+    const expected = marks.map((row) => [
+      row,
+      Array.from({ length: arrays }, (_, a) => `${row + a}`),
+    ]);
+    for (
+      const [type, Kind, convert] of [["<i4", Int32Array, Number], [">i8", BigInt64Array, BigInt]]
+    ) {
+      const data = new Kind(arrays * length);
+      for (let a = 0; a < arrays; a++) {
+        for (const row of marks) {
+          data[a * length + row] = convert(row + a);
+        }
+      }
+      using file = tempFile(npy(type, [arrays, length], data));
+      const { query } = await readTable(file.path, { layout: "across-rows" });
+      const searches = [{ gpu }, { device: "cpu" }]
+        .map((where) => findSums({ ...query, minSize: arrays, target: { min: 1 } }, where));
+      for (const found of await Promise.all(searches)) {
+        assert.deepEqual([...found].map(({ row, values }) => [row, values]), expected);
+      }
+    }
+  },
+  [{}],
+);
