@@ -1,4 +1,4 @@
-import { listOf } from "../../kernels/runtime/text.ts";
+import { LISTED_ITEMS, listOf } from "../../kernels/runtime/text.ts";
 
 /** Counts the lines that were treated in one way, so that one note can name them. */
 export class LineTally {
@@ -7,7 +7,7 @@ export class LineTally {
   readonly #held: number[] = [];
 
   add(line: number): void {
-    if (this.count++ < 12) this.#first.push(line);
+    if (this.count++ < LISTED_ITEMS) this.#first.push(line);
   }
 
   /** Notes a line that counts only if more follows: a blank line at the end is no missing amount. */

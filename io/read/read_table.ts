@@ -49,7 +49,7 @@ export function streamRows(source: Source, options: ReadOptions = {}): AsyncIter
 export function streamWords(
   path: string | URL,
 ): AsyncIterable<Uint32Array | Int32Array | Float32Array> {
-  return replayed(path, () => wordsOf(path));
+  return replayed(path, () => npyWords(path));
 }
 
 /** The generator of `start`, except that each loop over it after the first gets a new one. */
@@ -76,7 +76,7 @@ async function* rowsOf(source: Source, options: ReadOptions): AsyncGenerator<Exa
   }
 }
 
-async function* wordsOf(path: string | URL): AsyncGenerator<Uint32Array> {
+async function* npyWords(path: string | URL): AsyncGenerator<Uint32Array> {
   const input = await openInput(path);
   const file = (await formatOf(input)).kind === "npy" ? await openNpy(input) : undefined;
   if (!file?.type.endsWith("4") || (file.fortran && file.shape.length > 1)) {

@@ -24,9 +24,12 @@ export function quote(text: string): string {
   return JSON.stringify(shown).replace(UNSEEN, spelled);
 }
 
+/** The most items that {@link listOf} names. */
+export const LISTED_ITEMS = 12;
+
 /** The first few of `items`, and how many more there are. */
 export function listOf(items: readonly (string | number)[], count = items.length): string {
-  const shown = items.slice(0, 12);
+  const shown = items.slice(0, LISTED_ITEMS);
   return shown.join(", ") + (count > shown.length ? ` and ${count - shown.length} more` : "");
 }
 

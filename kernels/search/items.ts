@@ -91,9 +91,10 @@ function bestSum(groups: Group[], sign: bigint, minSize: number, maxSize: number
 /** Narrows the uses of each group to what the ranges and the sizes allow. Says if any are left. */
 function tighten(groups: Group[], ranges: Range[], { minSize, maxSize }: Rules): boolean {
   const hull = hullOf(ranges);
-  const spare = (): number => groups.reduce((sum, { low, high }) => sum + high - low, 0);
-  for (let round = 0, before = Infinity; round < ROUNDS && spare() < before; round++) {
-    before = spare();
+  for (let round = 0, before = Infinity; round < ROUNDS; round++) {
+    const spare = groups.reduce((sum, { low, high }) => sum + high - low, 0);
+    if (!(spare < before)) break;
+    before = spare;
     const base = totalOf(groups, "low");
     for (const group of groups) group.high = Math.min(group.high, group.low + maxSize - base.size);
     const [min, max] = extentOf(

@@ -43,7 +43,8 @@ export function* batchesOf(
 ): Generator<Batch, boolean> {
   let [idle, spent] = [0, 0];
   for (const join of strategy.joins()) {
-    if (givesWay?.(spent += join.setup)) return false;
+    spent += join.setup;
+    if (givesWay?.(spent)) return false;
     const part = join.part();
     const whole = part && wholeOf(part);
     const box = whole && shareOfBox(whole, part.items.problem.shard);

@@ -7,7 +7,7 @@ import { cutSpan, shareOf, sizeOf, type Span } from "../span.ts";
 import { type Range, rangesOf } from "../targets.ts";
 import { ListedBatch } from "./batch.ts";
 import { type Combinations, withRequired } from "./combinations.ts";
-import { enumerable, enumerate } from "./enumerate.ts";
+import { enumerable, enumerate, type Extent } from "./enumerate.ts";
 import { BLOCK } from "./tables_gpu.ts";
 
 /** Fewer combinations than this do not repay building tables of partial sums. */
@@ -72,16 +72,20 @@ function tableOf({ rules, longest, combinations }: Problem): Combinations {
   return enumerated.get(rules)!.table;
 }
 
-/** The listed plan, unless the combinations are too many to list. */
-export function planListed(problem: Problem): Plan | undefined {
-  const { rows, rules, longest, combinations } = problem;
-  const extent = combinations
+/** What the table would hold, unless it cannot be made. Without rows, none is needed. */
+function tableExtent({ rows, rules, longest, combinations }: Problem): Extent | undefined {
+  if (rows.length === 0) return { count: 0, size: 0, repeats: 0 };
+  return combinations
     ? { count: combinations.length, size: combinations.longest, repeats: combinations.repeats }
     : enumerable(longest, rules);
-  if (!extent && rows.length > 0) return undefined;
-  const { count, size, repeats } = extent && rows.length > 0
-    ? extent
-    : { count: 0, size: 0, repeats: 0 };
+}
+
+/** The listed plan, unless the combinations are too many to list. */
+export function planListed(problem: Problem): Plan | undefined {
+  const { rows, longest, combinations } = problem;
+  const extent = tableExtent(problem);
+  if (!extent) return undefined;
+  const { count, size, repeats } = extent;
   const ranges = rangesOf(problem.bounds, rows.places, problem.reach);
   const candidates = rows.length * ranges.length * count;
   const masked = (combinations?.width ?? longest) <= 32 && repeats <= 1 &&

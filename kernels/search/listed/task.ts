@@ -1,5 +1,5 @@
 import type { Range } from "../targets.ts";
-import { WORD } from "../words.ts";
+import { WORD, wordsOf } from "../words.ts";
 
 /** Rows, or for partners arrays, as plain data that can go to a worker or a GPU. */
 export interface Block {
@@ -20,7 +20,7 @@ export interface Quest {
 }
 
 export function endsOf(ranges: Range[]): Uint32Array {
-  return new Uint32Array(new BigInt64Array(ranges.flatMap(({ low, high }) => [low, high])).buffer);
+  return wordsOf(new BigInt64Array(ranges.flatMap(({ low, high }) => [low, high])));
 }
 
 /** Whether `high * 2^32 + low` meets target `t`. Rounding cannot change the sign of a difference. */
