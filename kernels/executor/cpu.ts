@@ -1,5 +1,6 @@
 import { mayLoad, nextTurn } from "../runtime/platform.ts";
 import { OutOfMemoryError } from "../support/errors.ts";
+import { recall, retire } from "./idle.ts";
 
 /** A function that a worker knows by its name. It gives nothing if its matches outgrow their room. */
 export type Task<I = never, O = unknown> = (input: I) => O | undefined;
@@ -66,15 +67,17 @@ export class Cpu implements Disposable {
       }
     }
     if (this.#waiting.length === 0 || this.#starting || this.#workers.size >= this.threads) return;
+    const kept = recall(this.source!);
+    if (kept) return this.#employ(kept);
     // Starting one holds this thread up for a while, so the others are given work in between.
     this.#starting = true;
-    nextTurn().then(() => this.#start());
+    nextTurn().then(() => {
+      this.#starting = false;
+      if (!this.#closed) this.#employ(new Worker(this.source!, { type: "module" }));
+    });
   }
 
-  #start(): void {
-    this.#starting = false;
-    if (this.#closed) return;
-    const worker = new Worker(this.source!, { type: "module" });
+  #employ(worker: Worker): void {
     const jobs: Job[] = [];
     worker.onmessage = ({ data }): void => {
       jobs.shift()!.resolve(data);
@@ -96,6 +99,10 @@ export class Cpu implements Disposable {
 
   [Symbol.dispose](): void {
     this.#closed = true;
-    for (const worker of this.#workers.keys()) worker.terminate();
+    for (const [worker, jobs] of this.#workers) {
+      if (jobs.length > 0) worker.terminate();
+      else retire(worker, this.source!);
+    }
+    this.#workers.clear();
   }
 }

@@ -7,6 +7,9 @@ export const LEAST_DENO = "2.8.3";
 
 const deno: typeof Deno | undefined = globalThis.Deno;
 
+/** Whether this is a version whose undocumented ways have been tested. Others keep to the standard. */
+const KNOWN_DENO = deno?.version.deno === "2.9.6";
+
 /** The method that gives a value its text in Deno's console. */
 export const INSPECT: unique symbol = Symbol.for("Deno.customInspect");
 
@@ -59,6 +62,19 @@ export function mayLoad(source: URL): boolean {
   return source.protocol !== "file:" || isGranted({ name: "read", path: source });
 }
 
+/**
+ * Lets the program end though a worker is alive, and gives the function that undoes it; or nothing,
+ * if that cannot be done. Deno has a method for it, under the one symbol that has no name.
+ */
+export function letEndWithout(worker: Worker): (() => void) | undefined {
+  const key = KNOWN_DENO &&
+    Object.getOwnPropertySymbols(Worker.prototype).find(({ description }) => !description);
+  if (!key) return undefined;
+  const setHeld = Reflect.get(worker, key).bind(worker);
+  setHeld(false);
+  return () => setHeld(true);
+}
+
 /** Waits for one turn of the event loop, in which timers, signals and finished I/O are handled. */
 export function nextTurn(): Promise<void> {
   return new Promise((resolve) => deno ? setImmediate(resolve) : setTimeout(resolve));
@@ -107,28 +123,41 @@ export function hasFailed(buffer: GPUBuffer): boolean {
   }
 }
 
-/**
- * Deno's `mapAsync` waits for the device and maps the buffer, but then sleeps 10 ms before it says
- * so. In these versions, a buffer that has been mapped before can be read during that sleep; for one
- * that has not, the attempt is fatal. Other versions wait for the promise, as the standard asks.
- */
-const READS_EARLY = deno?.version.deno === "2.9.6";
-const mappedBefore = new WeakSet<GPUBuffer>();
+// Deno's `mapAsync` waits for the device and maps the buffer, but then sleeps 10 ms before it says
+// so. A buffer that has been mapped before can be read during that sleep; for one that has not, the
+// attempt is fatal.
 
-/** Deno copies each range that it maps. Ranges this small stay in the cache, and reuse their memory. */
+/**
+ * The staging buffers that can be read early. Until a first `mapAsync` has ended, the ranges of one
+ * are "lent": they are the buffer's own memory, and die with the mapping. Later ones are copies.
+ */
+const ranges = new WeakMap<GPUBuffer, "lent" | "copied">();
+/** Mapping a larger buffer as it is made takes longer than the sleep that this would save. */
+const PREMAPPED_BYTES = 2 ** 22;
+/** Ranges this small stay in the cache as they are copied, and reuse their memory. */
 const RANGE_BYTES = 2 ** 18;
 
+/** A buffer for {@link contentsOf}. {@link hasFailed} must be asked of it before any other use. */
+export function createStaging(device: GPUDevice, size: number): GPUBuffer {
+  const usage = GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST;
+  const mappedAtCreation = KNOWN_DENO && size <= PREMAPPED_BYTES;
+  const buffer = device.createBuffer({ size, usage, mappedAtCreation });
+  if (mappedAtCreation) ranges.set(buffer, "lent");
+  return buffer;
+}
+
 function takeMapped(buffer: GPUBuffer, bytes: number, into?: Uint8Array): ArrayBuffer {
+  const copied = !!deno && ranges.get(buffer) !== "lent";
   let data = into?.buffer as ArrayBuffer;
   for (let at = 0; into && at < bytes; at += RANGE_BYTES) {
     const range = buffer.getMappedRange(at, Math.min(RANGE_BYTES, bytes - at));
     into.set(new Uint8Array(range), at);
-    if (deno) range.transfer(0);
+    if (copied) range.transfer(0);
   }
   if (!into) {
     const range = buffer.getMappedRange(0, bytes);
     // Taking the memory of Deno's copy over saves a second one.
-    data = deno ? range.transfer() : range.slice(0);
+    data = copied ? range.transfer() : range.slice(0);
   }
   buffer.unmap();
   return data;
@@ -140,10 +169,13 @@ export async function contentsOf(
   bytes: number,
   into?: Uint8Array,
 ): Promise<ArrayBuffer> {
-  const mapped = buffer.mapAsync(GPUMapMode.READ);
-  if (READS_EARLY && mappedBefore.has(buffer)) {
+  // Mapping holds this thread until the device is done, so all else goes first, while it works.
+  if (deno) await nextTurn();
+  const mapped = buffer.mapAsync(GPUMapMode.READ).then(() => {
+    if (KNOWN_DENO) ranges.set(buffer, "copied");
+  });
+  if (ranges.has(buffer)) {
     mapped.catch(() => {});
-    await nextTurn();
     try {
       return takeMapped(buffer, bytes, into);
     } catch {
@@ -151,6 +183,5 @@ export async function contentsOf(
     }
   }
   await mapped;
-  mappedBefore.add(buffer);
   return takeMapped(buffer, bytes, into);
 }

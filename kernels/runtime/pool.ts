@@ -1,7 +1,7 @@
 import { formatBytes } from "../support/bytes.ts";
 import { OutOfMemoryError } from "../support/errors.ts";
 import type { Link } from "./link.ts";
-import { hasFailed } from "./platform.ts";
+import { createStaging, hasFailed } from "./platform.ts";
 import { reclaim, reclaimBeforeGrowth, totals } from "./reclaim.ts";
 
 /** A free buffer serves a request that is at most this much smaller. */
@@ -161,12 +161,14 @@ export class Pool extends Allocator {
   }
 
   #tryCreate(size: number, staging: boolean): GPUBuffer | undefined {
-    const { COPY_DST, COPY_SRC, MAP_READ, STORAGE } = GPUBufferUsage;
-    const usage = COPY_DST | (staging ? MAP_READ : STORAGE | COPY_SRC);
+    const usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST;
     let buffer: GPUBuffer | undefined;
-    const { link } = this;
+    const { link, link: { device } } = this;
     // A failure that only shows later cannot be undone, since commands may use the buffer by then.
-    link.guard(() => buffer = link.device.createBuffer({ size, usage }), () => !buffer);
+    link.guard(
+      () => buffer = staging ? createStaging(device, size) : device.createBuffer({ size, usage }),
+      () => !buffer,
+    );
     if (hasFailed(buffer!)) buffer = undefined;
     return buffer;
   }

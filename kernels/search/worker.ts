@@ -1,9 +1,9 @@
 // A thread of the CPU engine. These modules import no library, so that workers start quickly.
 import { serve } from "../executor/serve.ts";
-import { hashOnCpu } from "./solvers/join/hash/cpu.ts";
+import { forgetTables, hashOnCpu } from "./solvers/join/hash/cpu.ts";
 import { joinOnCpu } from "./solvers/join/sorted/cpu.ts";
 import { sumsOnCpu } from "./solvers/listed/sums_cpu.ts";
 import { tablesOnCpu } from "./solvers/listed/tables_cpu.ts";
 import { tallyOnCpu } from "./solvers/tally/cpu.ts";
 
-serve(tablesOnCpu, sumsOnCpu, joinOnCpu, hashOnCpu, tallyOnCpu);
+serve([tablesOnCpu, sumsOnCpu, joinOnCpu, hashOnCpu, tallyOnCpu], forgetTables);
