@@ -99,7 +99,7 @@ export function queueTotal(items: Storage, operation: Operation): Storage<"u64">
       inputs: { items: input },
       outputs: { partials: partial },
       params: { count: "u32" },
-      constants: { FAN, SUM: 0, MIN: 1, MAX: 2 },
+      constants: { FAN, SUM: 0, MIN: 1, MAX: 2, ANY_ORDER: operation !== "sum" || type[0] !== "f" },
       code: [
         `const OPERATION = ${operation.toUpperCase()};
       fn load_four(k: u32) -> Four { ${load} return Four(${

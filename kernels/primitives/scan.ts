@@ -113,12 +113,6 @@ export function queueScan(source: Storage, sums: Storage, level: Level): Storage
   return outcome;
 }
 
-/** Queues a scan in place of counts whose total is known to fit, and is not wanted. */
-export function queueOffsets(counts: Storage<"u32">): void {
-  using unread = counts.device.scratch("u32", 3);
-  scanLevel(counts, counts, unread, { count: counts.length }, true);
-}
-
 /** What a scan found. `treeTotal` leaves out the carry, and adds floats in pairs. */
 export interface Outcome {
   total: number;

@@ -11,14 +11,15 @@ import { InputError, OutOfMemoryError } from "../support/errors.ts";
 import { bitsType } from "./bits.ts";
 import { gather, type Items, type Like, storagesOf } from "./columns.ts";
 import { keyCode } from "./order.ts";
-import { queueOffsets } from "./scan.ts";
 import moveCode from "./sort.wgsl.ts";
 import countCode from "./sort_count.wgsl.ts";
+import startsCode from "./sort_starts.wgsl.ts";
 import { withGroupScan } from "./workgroup.ts";
 
 const ROUNDS = 16;
 /** Lanes that rank their keys together. */
 const TEAM = 16;
+const SCAN_LANES = 128;
 
 /** The bits in a digit. A workgroup has a lane for each value of one, and 76 bytes for each lane. */
 function digitBits({ link }: Device): number {
@@ -45,7 +46,7 @@ function shadersOf(
   keys: Storage,
   pairs: boolean,
   descending: boolean,
-): { count: Shader; move: Shader } {
+): Record<"count" | "start" | "move", Shader> {
   const item = bitsType(keys.type);
   const lanes = 2 ** digitBits(keys.device);
   const common = {
@@ -68,10 +69,17 @@ fn put_value(k: u32, word: u32) { ${pairs ? "sorted_values[k] = word;" : ""} }`;
       outputs: { counts: "vec4u" },
       code: [digits, countCode],
     },
-    move: withGroupScan(keys.device, "u32", {
+    start: withGroupScan(keys.device, "u32", {
+      name: "sort: scan counts",
+      lanes: SCAN_LANES,
+      inputs: {},
+      outputs: { counts: "vec4u", totals: "u32" },
+      code: [startsCode],
+    }),
+    move: withGroupScan(keys.device, "vec2u", {
       ...common,
       name: "sort: move keys",
-      inputs: { keys: item, starts: "u32", ...pairs && { values: "u32" } },
+      inputs: { keys: item, starts: "u32", totals: "u32", ...pairs && { values: "u32" } },
       outputs: { sorted_keys: item, ...pairs && { sorted_values: "u32" } },
       code: [digits, values, moveCode],
     }),
@@ -93,7 +101,7 @@ export function queueSort<A extends Storage[]>(
     shifts.push(shift = shift % 32 < step ? shift - shift % 32 : shift);
   }
   const passes = shifts.length;
-  const { count, move } = variantOf(device.link, [
+  const { count, start, move } = variantOf(device.link, [
     "sort",
     arrays[0].type,
     arrays.length,
@@ -106,15 +114,17 @@ export function queueSort<A extends Storage[]>(
     ? arrays.map(({ type }) => spares.use(device.scratch(type, length)))
     : [];
   using counts = device.scratch("u32", Math.ceil(tiles / 4) * 4 * 2 ** step);
+  using totals = device.scratch("u32", 2 ** step);
   for (let pass = 0, from: Storage[] = arrays; pass < passes; pass++) {
     const to = (passes - pass) % 2 === 1 ? sorted : spare;
     const [[keys, values], [sorted_keys, sorted_values], shift] = [from, to, shifts[pass]];
     launch(device, count, Math.ceil(tiles / 4), { keys, counts, shift });
-    queueOffsets(counts);
+    launch(device, start, length > 0 ? totals.length : 0, { counts, totals });
     launch(device, move, tiles, {
       keys,
       values,
       starts: counts,
+      totals,
       sorted_keys,
       sorted_values,
       shift,

@@ -2,7 +2,7 @@
 // TEAM lanes ranks its own run of consecutive keys, TEAM at a time; the tile is then put in order in
 // workgroup memory, so that neighbouring lanes write neighbouring words.
 //
-// Bindings: keys, values; starts, the scan of sort_count.wgsl.ts; sorted_keys, sorted_values.
+// Bindings: keys, values; starts and totals, from sort_starts.wgsl.ts; sorted_keys, sorted_values.
 // Needs: alias Key; digit_of(key); key_of(words) and words_of(key), where words is a vec2u;
 // value_at(k) and put_value(k, word), which are used if PAIRS.
 
@@ -39,6 +39,7 @@ fn main(tile: u32, lane: u32) {
     high[r] = words.y;
   }
   let start = starts[lane * (starts_length / LANES) + tile];
+  let total = totals[lane];
 
   // Places past the end take the last digit, and so stay at the end of the tile.
   @unroll for (var r = 0u; r < ROUNDS; r++) {
@@ -59,10 +60,11 @@ fn main(tile: u32, lane: u32) {
     befores[t] = count;
     count += atomicLoad(&cells[t * LANES + lane]) >> 16u;
   }
-  _ = group_total(lane, count);
-  let before = group_before(0u);
-  shifts[lane] = start - before;
-  @unroll for (var t = 0u; t < TEAMS; t++) { atomicStore(&cells[t * LANES + lane], before + befores[t]); }
+  // The keys with a lower digit: x in this tile, and y in all of them.
+  _ = group_total(lane, vec2u(count, total));
+  let lower = group_before(Sum());
+  shifts[lane] = lower.y + start - lower.x;
+  @unroll for (var t = 0u; t < TEAMS; t++) { atomicStore(&cells[t * LANES + lane], lower.x + befores[t]); }
   workgroupBarrier();
   @unroll for (var r = 0u; r < ROUNDS; r++) {
     places[r] = atomicLoad(&cells[places[r] >> 16u]) + (places[r] & 0xffffu);

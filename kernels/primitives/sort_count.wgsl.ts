@@ -1,6 +1,6 @@
-// Counts the digits of each tile of a radix sort. The counts lie digit by digit, so that one scan
-// of them gives the place where each tile's keys of each digit go. A workgroup takes four tiles,
-// which makes a quarter as many of those scattered writes.
+// Counts the digits of each tile of a radix sort. The counts lie digit by digit, for
+// sort_starts.wgsl.ts. A workgroup takes four tiles, which makes a quarter as many of those
+// scattered writes.
 //
 // Bindings: keys; counts. Needs: digit_of(key).
 

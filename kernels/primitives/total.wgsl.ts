@@ -1,4 +1,5 @@
-// Reduces FAN^3 items in each workgroup, in pairs, in the order of the pyramid of pyramid.wgsl.ts.
+// Reduces FAN^3 items in each workgroup, in pairs. Where the order matters, it is that of the
+// pyramid of pyramid.wgsl.ts; with ANY_ORDER, neighbouring lanes read neighbouring items, which is faster.
 // A lone workgroup writes the result, and others their partial results.
 //
 // Bindings: partials. Needs: load_four(k), the partials of four items, whose bits past `count` are ignored;
@@ -21,14 +22,15 @@ fn of_nodes(first: u32) -> Partial {
 }
 
 fn main(group: u32, lane: u32) {
-  let first = (group * LANES + lane) * FAN;
+  let first = group * LANES * FAN + lane * select(FAN, 4u, ANY_ORDER);
+  let step = select(4u, 4u * LANES, ANY_ORDER);
   var quarters: Four;
-  if (first + FAN <= count) {
-    @unroll for (var q = 0u; q < 4; q++) { quarters[q] = of_four(load_four(first + 4u * q)); }
+  if (first + 3u * step + 4u <= count) {
+    @unroll for (var q = 0u; q < 4; q++) { quarters[q] = of_four(load_four(first + q * step)); }
   } else {
     @unroll for (var q = 0u; q < 4; q++) {
-      var four = load_four(min(first + 4u * q, count / 4u * 4u));
-      @unroll for (var k = 0u; k < 4; k++) { if (first + 4u * q + k >= count) { four[k] = nothing(); } }
+      var four = load_four(min(first + q * step, count / 4u * 4u));
+      @unroll for (var k = 0u; k < 4; k++) { if (first + q * step + k >= count) { four[k] = nothing(); } }
       quarters[q] = of_four(four);
     }
   }
