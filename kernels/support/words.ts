@@ -7,6 +7,17 @@ export function wordsOf(array: ArrayBufferView): Uint32Array {
   return new Uint32Array(array.buffer, array.byteOffset, array.byteLength / 4);
 }
 
+export function bitCount(word: number): number {
+  word -= word >>> 1 & 0x55555555;
+  word = (word & 0x33333333) + (word >>> 2 & 0x33333333);
+  return Math.imul(word + (word >>> 4) & 0x0f0f0f0f, 0x01010101) >>> 24;
+}
+
+/** The place of the lowest bit that is set. */
+export function lowestBit(word: number): number {
+  return 31 - Math.clz32(word & -word);
+}
+
 /** A list of words that grows, up to `room` of them. */
 export class WordList {
   length = 0;

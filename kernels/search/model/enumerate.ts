@@ -98,5 +98,5 @@ export function enumerate(length: number, rules: Rules): Combinations {
     for (const index of path) indices.words[indices.length++] = index;
     offsets.push(indices.length);
   }
-  return new Combinations(offsets.finish(), indices.finish());
+  return new Combinations({ offsets: offsets.finish(), indices: indices.finish() });
 }

@@ -146,8 +146,8 @@ class ListedBatch implements EngineBatch<Finding> {
 
   async #keptOnCpu(cpu: Cpu, signal: AbortSignal): Promise<Kept> {
     if (this.tables) {
-      const task = this.#tablesTask();
-      return await cpu.run(tablesOnCpu, { ...task, words: task.words.slice() });
+      const task = this.#tablesTask(), { words, masks } = task;
+      return await cpu.run(tablesOnCpu, { ...task, words: words.slice(), masks: masks.slice() });
     }
     const grid = this.#grid();
     const chunks = this.#chunks(grid, this.bytes / 4, signal);
@@ -178,7 +178,7 @@ class ListedBatch implements EngineBatch<Finding> {
     return {
       ...plainRows(rows),
       ...this.#base(),
-      masks: masks!.slice(...tile.combinations),
+      masks: masks!.subarray(...tile.combinations),
       width,
       narrow: problem.reach < 2n ** 31n,
       small: problem.reach < 2n ** 14n,

@@ -59,9 +59,9 @@ export class ListedHits implements Hits {
 
   at(index: number): Hit {
     const { ranges, all } = this;
-    const { starts, units, byRow } = this.#values;
+    const { starts, units, of } = this.#values;
     const [row, t, c] = this.placeOf(index);
-    const start = starts[byRow ? row - this.tile.rows[0] : index];
+    const start = starts[of === "rows" ? row - this.tile.rows[0] : index];
     const hit: Hit = {
       row,
       target: ranges[t].id,
@@ -71,7 +71,7 @@ export class ListedHits implements Hits {
     };
     for (let at = all.offsets[c], k = 0; at < all.offsets[c + 1]; at++, k++) {
       hit.indices.push(all.indices[at]);
-      hit.units.push(units[start + (byRow ? all.indices[at] : k)]);
+      hit.units.push(units[start + (of === "matched items" ? k : all.indices[at])]);
     }
     return hit;
   }

@@ -1,6 +1,6 @@
 // The matches of a listed batch are ascending 32-bit candidate numbers, held in 16 bits each, or
 // where they are dense, as a bit for every candidate.
-import { countUpTo } from "../../../support/words.ts";
+import { bitCount, countUpTo, lowestBit } from "../../../support/words.ts";
 
 export const BUCKET = 2 ** 16;
 /** Words of a bitmap that are counted together. */
@@ -32,17 +32,6 @@ export function packIds(ids: Uint32Array): Kept {
   const buckets = ids.length === 0 ? 0 : (ids[ids.length - 1] >>> 16) + 1;
   const starts = new Uint32Array(buckets).map((_, high) => countUpTo(ids, high * BUCKET - 1));
   return { count: ids.length, lows: new Uint16Array(ids), starts };
-}
-
-export function bitCount(word: number): number {
-  word -= word >>> 1 & 0x55555555;
-  word = (word & 0x33333333) + (word >>> 2 & 0x33333333);
-  return Math.imul(word + (word >>> 4) & 0x0f0f0f0f, 0x01010101) >>> 24;
-}
-
-/** The place of the lowest bit that is set. */
-export function lowestBit(word: number): number {
-  return 31 - Math.clz32(word & -word);
 }
 
 function asLows(bits: Int32Array, count: number): Lows {
@@ -90,10 +79,11 @@ function nextBit(bits: Int32Array, from: number): number {
   return 32 * w + lowestBit(word);
 }
 
-/** The id at a position. In a bitmap it is found sooner from the one `before` it. */
+/** The id at a position. It is found sooner from the one `before` it. */
 export function idAt(ids: PackedIds, position: number, before?: number): number {
   if (before !== undefined && "bits" in ids) return nextBit(ids.bits, before + 1);
-  const part = countUpTo(ids.starts, position) - 1;
+  let part = before === undefined ? countUpTo(ids.starts, position) - 1 : before >>> 16;
+  while (part + 1 < ids.starts.length && ids.starts[part + 1] <= position) part++;
   if (!("bits" in ids)) return part * BUCKET + ids.lows[position];
   let w = part * RUN, skip = position - ids.starts[part];
   for (let held; (held = bitCount(ids.bits[w])) <= skip && w < ids.bits.length; w++) skip -= held;

@@ -1,6 +1,7 @@
 // Tries combinations of up to 32 items with four look-ups in tables of partial sums. It notes a bit
 // for each candidate, and so knows how many match before it makes room for them.
-import { bitCount, type Kept, lowestBit, packBits } from "./ids.ts";
+import { bitCount, lowestBit } from "../../../support/words.ts";
+import { type Kept, packBits } from "./ids.ts";
 import { type Sifter, sifter, STRIP } from "./sift.ts";
 import { meets, type PlainRows, type TaskBase } from "./task.ts";
 

@@ -14,11 +14,12 @@ import { eachChunk } from "./chunks.ts";
 /** The most values to fetch for the matches of one batch of an `AcrossRows`. */
 const FETCHED_VALUES = 2 ** 24;
 
-/** The values of each match in turn, from `starts[match]`; or `byRow`, of each row of the batch. */
+/** Values, and where those of each row of the batch start, or those of each match. */
 export interface Values {
   starts: Uint32Array;
   units: Units;
-  byRow: boolean;
+  /** What is held: every row, the row of each match, or just the items of each match. */
+  of: "rows" | "matched rows" | "matched items";
 }
 
 /** Some matches: how many, and the row and the combination of each. */
@@ -48,6 +49,18 @@ function layoutOf(matches: Places, { offsets }: Combinations): Layout {
   return { rows, firsts, starts };
 }
 
+/** The first `width` values of each match's row. */
+function matchedRows({ offsets, units: all }: ExactRows, matches: Places, width: number): Values {
+  const starts = new Uint32Array(matches.length), units = unitsLike(all, matches.length * width);
+  for (let index = 0; index < starts.length; index++) {
+    const row = matches.placeOf(index)[0];
+    const start = starts[index] = index * width, first = offsets[row];
+    const length = Math.min(width, offsets[row + 1] - first);
+    for (let k = 0; k < length; k++) units[start + k] = all[first + k];
+  }
+  return { starts, units, of: "matched rows" };
+}
+
 /** From rows in memory: the matches' values if they are few, else the batch's rows whole. */
 export function copyValues(
   rows: ExactRows,
@@ -58,13 +71,16 @@ export function copyValues(
   // Prepared rows never change, and their owner means to keep them.
   if (isRemembered(rows.units)) {
     const { offsets, units } = sizeOf(span) === rows.length ? rows : pickRows(rows, [...span]);
-    return { starts: offsets, units, byRow: true };
+    return { starts: offsets, units, of: "rows" };
   }
   const held = rows.offsets[span[1]] - rows.offsets[span[0]];
-  if (8 * matches.length * all.longest > Math.min(held, FETCHED_VALUES)) {
+  const each = all.masks ? all.width : all.longest;
+  if (8 * matches.length * each > Math.min(held, FETCHED_VALUES)) {
     const { offsets, units } = pickRows(rows, [...span], [0, all.width]);
-    return { starts: offsets, units: units.slice(), byRow: true };
+    return { starts: offsets, units: units.slice(), of: "rows" };
   }
+  // Short rows are copied sooner than their items are picked out.
+  if (all.masks) return matchedRows(rows, matches, all.width);
   const layout = layoutOf(matches, all);
   const { firsts, starts } = layout;
   const units = unitsLike(rows.units, starts[matches.length]);
@@ -74,7 +90,7 @@ export function copyValues(
       units[at] = rows.units[base + all.indices[k]];
     }
   }
-  return { starts, units, byRow: false };
+  return { starts, units, of: "matched items" };
 }
 
 function widened(units: Units): BigInt64Array {
@@ -106,5 +122,5 @@ export async function fetchValues(
     });
     recycle(chunk.units);
   }
-  return { starts, units, byRow: false };
+  return { starts, units, of: "matched items" };
 }
