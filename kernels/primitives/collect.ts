@@ -1,13 +1,13 @@
 // The one way that kernels collect output of unknown size; collect.wgsl.ts explains the method.
 import { type Arguments, launch, tryLaunch } from "../runtime/launch.ts";
-import { readBack } from "../runtime/read_back.ts";
+import { variantOf } from "../runtime/pipeline.ts";
 import type { Shader } from "../runtime/shader.ts";
 import type { Device, Storage } from "../runtime/storage.ts";
 import commonCode from "./collect.wgsl.ts";
 import firstCode from "./collect_first.wgsl.ts";
 import secondCode from "./collect_second.wgsl.ts";
 import unstashCode from "./collect_unstash.wgsl.ts";
-import { outcomeOf, queueScan } from "./scan.ts";
+import { OUTCOME_WORDS, outcomeOf, scanLevel } from "./scan.ts";
 import { withGroupScan } from "./workgroup.ts";
 
 const UNSTASH_LANES = 256;
@@ -36,7 +36,7 @@ export interface Source {
   held?: boolean;
 }
 
-function passShader(source: Source, pass: "first" | "second", slot: number): Shader {
+function describePass(source: Source, pass: "first" | "second", slot: number): Shader {
   const { device, shader, tilesPerGroup, bits } = source;
   const kept = { offsets: "u32", stash: "u32" };
   const first = pass === "first";
@@ -48,7 +48,7 @@ function passShader(source: Source, pass: "first" | "second", slot: number): Sha
     ...shader,
     name: first ? shader.name : `${shader.name}: second pass`,
     inputs: { ...shader.inputs, ...!first && kept },
-    outputs: first ? { ...kept, spilled: "u32" } : { collected: "u32" },
+    outputs: first ? { ...kept, outcome: "u32" } : { collected: "u32" },
     params: { ...shader.params, tiles: "u32" },
     constants: {
       ...shader.constants,
@@ -57,6 +57,7 @@ function passShader(source: Source, pass: "first" | "second", slot: number): Sha
       SLOT: slot,
       STAGED: staged,
       DIRECT: direct,
+      FLAGS: OUTCOME_WORDS,
       HELD: source.held ?? false,
     },
     code: [
@@ -68,22 +69,24 @@ function passShader(source: Source, pass: "first" | "second", slot: number): Sha
   });
 }
 
+function passShader(source: Source, pass: "first" | "second", slot: number): Shader {
+  const { device: { link }, shader, tilesPerGroup, bits, held = false } = source;
+  const key = [pass, slot, tilesPerGroup, bits, held, link.workgroupBytes, link.subgroups.size];
+  return variantOf(shader, key, () => describePass(source, pass, slot));
+}
+
 function unstash({ device, shader, tiles, slot }: Source, args: Arguments): void {
   const team = 2 ** Math.max(0, Math.ceil(Math.log2(slot / UNSTASH_STEPS)));
-  launch(
-    device,
-    {
-      name: `${shader.name}: unstash`,
-      lanes: UNSTASH_LANES,
-      inputs: { offsets: "u32", stash: "u32" },
-      outputs: { collected: "u32" },
-      params: { tiles: "u32" },
-      constants: { SLOT: slot, TEAM: team, STEPS: Math.ceil(slot / team) },
-      code: [unstashCode],
-    },
-    Math.ceil(tiles * team / UNSTASH_LANES),
-    args,
-  );
+  const copier = variantOf(shader, ["unstash", slot], (): Shader => ({
+    name: `${shader.name}: unstash`,
+    lanes: UNSTASH_LANES,
+    inputs: { offsets: "u32", stash: "u32" },
+    outputs: { collected: "u32" },
+    params: { tiles: "u32" },
+    constants: { SLOT: slot, TEAM: team, STEPS: Math.ceil(slot / team) },
+    code: [unstashCode],
+  }));
+  launch(device, copier, Math.ceil(tiles * team / UNSTASH_LANES), args);
 }
 
 /** Runs the first pass, and waits for the count: one read-back. `held` gets its arrays. */
@@ -96,16 +99,12 @@ async function firstPass(
   const shader = passShader(source, "first", slot);
   const offsets = held.use(device.scratch("u32", tiles + 1));
   const stash = held.use(device.scratch("u32", tiles * slot));
-  using spilled = device.zeros("u32", Math.min(Math.ceil(tiles / 64), SPILL_FLAGS));
-  const args = { ...source.args, offsets, stash, spilled, tiles };
+  using outcome = device.zeros("u32", OUTCOME_WORDS + Math.min(Math.ceil(tiles / 64), SPILL_FLAGS));
+  const args = { ...source.args, offsets, stash, outcome, tiles };
   await tryLaunch(device, shader, groups, args);
-  using outcome = queueScan(offsets, offsets, { count: tiles });
-  const [words, flags] = await readBack({ array: outcome }, { array: spilled });
-  return {
-    total: outcomeOf(words as Uint32Array, "u32").total,
-    spills: (flags as Uint32Array).includes(1),
-    args,
-  };
+  scanLevel(offsets, offsets, outcome, { count: tiles });
+  const words = await outcome.read();
+  return { total: outcomeOf(words, "u32").total, spills: words.includes(1, OUTCOME_WORDS), args };
 }
 
 /** How many candidates the source keeps: one read-back. */

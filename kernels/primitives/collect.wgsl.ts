@@ -6,7 +6,8 @@
 // pass tries the tile again from that lane, writing straight to the output.
 //
 // Bindings: offsets, the counts of the tiles, which a scan turns into offsets between the passes;
-// stash; spilled, flags of which some are set if the second pass is needed; collected, the output.
+// stash; outcome, the scan's, and from FLAGS on, flags of which some are set if the second pass is
+// needed; collected, the output.
 // Needs:
 //   tile_of(group, r), which is at least `tiles` for a tile that does not exist. It decides
 //     which barriers are met, so it must read parameters as `sumsift.param_*`;

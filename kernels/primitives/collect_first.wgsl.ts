@@ -16,7 +16,7 @@ fn main(group: u32, lane: u32) {
       stage(masks[r], tile * TILE + lane * BITS, r * SLOT + before, (r + 1u) * SLOT);
       if (total > SLOT && before + countOneBits(masks[r]) >= SLOT) {
         staged[(r + 1u) * max(SLOT, 1u) - 1u] = lane;
-        spilled[tile % spilled_length] = 1u;
+        outcome[FLAGS + tile % (outcome_length - FLAGS)] = 1u;
       }
     }
   }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { bytesOf, ELEMENTS, type ItemType, type Scalar } from "../runtime/element.ts";
 import type { DeviceArray } from "../runtime/gpu.ts";
+import { variantOf } from "../runtime/pipeline.ts";
 import { Storage, whileUnchanged } from "../runtime/storage.ts";
 import { check, type Only } from "../support/check.ts";
 import { InputError } from "../support/errors.ts";
@@ -8,12 +9,13 @@ import { collect, countKept, type Source } from "./collect.ts";
 import { gather, type Items, type Like, type Storages, storagesOf } from "./columns.ts";
 import {
   boundType,
+  type Expression,
   expressionOf,
   type ExpressionOptions,
   expressionShape,
   valueAt,
 } from "./expression.ts";
-import { fitSlots, where } from "./where.ts";
+import { fitSlots, type Test, where } from "./where.ts";
 
 /** How to compact. */
 export interface CompactOptions extends ExpressionOptions {
@@ -42,12 +44,8 @@ interface Selection {
   origin: number;
 }
 
-function sourceOf({ tested, predicate, options, values, origin }: Selection): Source {
-  const { columns, shader, args } = expressionOf(
-    { name: "compact", part: "predicate", text: predicate, result: "bool" },
-    tested,
-    options,
-  );
+/** The test of an expression for `where`. `words` is WGSL for the four that are collected, if any are. */
+function testOf({ columns, shader }: Expression, words: string | false, guarded: boolean): Test {
   // Items of one word are loaded four at a time.
   const loads = columns.map(({ type }, c) =>
     bytesOf(type) === 4
@@ -61,16 +59,15 @@ function sourceOf({ tested, predicate, options, values, origin }: Selection): So
   const inputs = {
     ...shader.inputs,
     ...Object.fromEntries(loads.map(({ bound }, c) => [`column${c}`, bound])),
-    ...values && { values: "vec4u" },
+    ...words && { values: "vec4u" },
   };
   // What lies past the last item is stale, and must not become an index or the bound of a loop.
-  const guard = options.inputs || options.helpers ? "first + k < candidates && " : "";
-  const words = !values ? "vec4u()" : values === columns[0] ? "four0" : "values[first / 4u]";
+  const guard = guarded ? "first + k < candidates && " : "";
   const code = [
     ...shader.code,
     `fn keep_four(first: u32, quad: u32) -> u32 {
     ${loads.map(({ four }) => four).join(" ")}
-    let words = ${words};
+    let words = ${words || "vec4u()"};
     var mask = 0u;
     @unroll for (var k = 0u; k < 4; k++) {
       held[4u * quad + k] = words[k];
@@ -80,13 +77,21 @@ function sourceOf({ tested, predicate, options, values, origin }: Selection): So
     return mask;
   }`,
   ];
-  const [{ device, length }] = Object.values(tested);
-  const source = where(
-    device,
-    length,
-    { ...shader, inputs, params: { ...shader.params, origin: "u32" }, code },
-    { ...args, origin, ...values && { values } },
+  return { ...shader, inputs, params: { ...shader.params, origin: "u32" }, code };
+}
+
+function sourceOf({ tested, predicate, options, values, origin }: Selection): Source {
+  const expression = expressionOf(
+    { name: "compact", part: "predicate", text: predicate, result: "bool" },
+    tested,
+    options,
   );
+  const { columns, shader, args } = expression;
+  const words = !!values && (values === columns[0] ? "four0" : "values[first / 4u]");
+  const guarded = !!(options.inputs || options.helpers);
+  const test = variantOf(shader, [words, guarded], () => testOf(expression, words, guarded));
+  const [{ device, length }] = Object.values(tested);
+  const source = where(device, length, test, { ...args, origin, ...values && { values } });
   return { ...source, held: !!values };
 }
 

@@ -1,13 +1,7 @@
 // A user's WGSL expression over the columns of one item, as `map` and `compact` take it.
 import { z } from "zod";
-import {
-  type Declaration,
-  declare,
-  namedSchema,
-  scalarSchemas,
-  type Signature,
-} from "../runtime/declaration.ts";
-import { bytesOf, ELEMENTS, type ItemType, SCALARS } from "../runtime/element.ts";
+import { declare, namedSchema, scalarSchemas, type Signature } from "../runtime/declaration.ts";
+import { bytesOf, ELEMENTS, type ItemType, type Scalar, SCALARS } from "../runtime/element.ts";
 import type { DeviceArray } from "../runtime/gpu.ts";
 import type { Arguments } from "../runtime/launch.ts";
 import { AUTHORS, BARRIER, mentions, type Shader } from "../runtime/shader.ts";
@@ -65,7 +59,7 @@ export interface Expression {
 }
 
 /** The library's own, which a user who forgot to pass one of that name must not get instead. */
-const HIDDEN = ["offsets", "values", "results", "collected", "stash", "spilled"]
+const HIDDEN = ["offsets", "values", "results", "collected", "stash", "outcome"]
   .flatMap((key) => [key, `${key}_length`])
   .concat("origin", "stride", "tiles", "candidates", "held");
 
@@ -74,24 +68,23 @@ function prefixed<T>(named: Record<string, T> = {}): Record<string, T> {
   return Object.fromEntries(Object.entries(named).map(([key, value]) => [AUTHORS + key, value]));
 }
 
-/** Making a signature takes longer than a small compaction, so the latest few are kept. */
-const signatures = new Map<string, Signature>();
-const KEPT_SIGNATURES = 64;
+/** An expression's `text`, which errors call `part`, and whose WGSL type is `result`. */
+type Wording = Record<"name" | "part" | "text" | "result", string>;
 
-function signatureOf(name: string, declaration: Declaration): Signature {
-  const key = JSON.stringify([name, declaration]);
-  if (signatures.size > KEPT_SIGNATURES) signatures.clear();
-  if (!signatures.has(key)) signatures.set(key, declare(name, declaration, {}));
-  return signatures.get(key)!;
+/** All that decides an expression's shader. */
+interface Form extends Wording {
+  items: Record<string, ItemType>;
+  inputs: Record<string, ItemType>;
+  params: Record<string, Scalar>;
+  helpers: string;
 }
 
-/** Checks the expression `text`, which errors call `part`, and whose WGSL type is `result`. */
-export function expressionOf(
-  { name, part, text, result }: Record<"name" | "part" | "text" | "result", string>,
-  items: Storages<ItemType>,
-  { params = {}, inputs = {}, helpers = "" }: ExpressionOptions,
-): Expression {
-  const arrays = mapValues(inputs, (array, key) => Storage.of(array, `Input "${key}"`, ELEMENTS));
+interface Described extends Pick<Expression, "shader">, Pick<Signature, "bind"> {
+  /** The columns that it names. A GPU binds few arrays at once, so the others are left out. */
+  named: string[];
+}
+
+function describe({ name, part, text, result, items, inputs, params, helpers }: Form): Described {
   const globals = [
     ...Object.keys(params),
     ...Object.keys(inputs).flatMap((key) => [key, `${key}_length`]),
@@ -102,21 +95,17 @@ export function expressionOf(
     const other = clash in params ? "a parameter" : clash in inputs ? "an input" : "something else";
     throw new InputError(`"${clash}" names an item and ${other}. Rename one.`);
   }
-  const { shader, bind } = signatureOf(name, {
-    inputs: mapValues(arrays, ({ type }) => type),
-    params: mapValues(params, (typed) => SCALARS.find((type) => type in typed)!),
-    body: "",
-  });
+  const { shader, bind } = declare(name, { inputs, params, body: "" }, {});
   const helping = { part: "helpers", text: helpers, names: [...HIDDEN, ...globals] };
   const authored = { part, text, names: [...helping.names, ...Object.keys(items)] };
   if (mentions([helping, authored], BARRIER)) {
     throw new InputError(`${name} cannot have a barrier. Use defineKernel with a workgroupSize.`);
   }
-  // A GPU binds few arrays at once, so columns that the expression does not name are left out.
-  const named = Object.entries(items).filter(([key]) => mentions([authored], [key]));
-  const formal = named.map(([key, { type }]) => `${AUTHORS}${key}: ${valueType(type)}`);
+  const named = Object.keys(items).filter((key) => mentions([authored], [key]));
+  const formal = named.map((key) => `${AUTHORS}${key}: ${valueType(items[key])}`);
   return {
-    columns: named.map(([, column]) => column),
+    named,
+    bind,
     shader: {
       name,
       inputs: prefixed(shader.inputs),
@@ -132,9 +121,34 @@ export function expressionOf(
         `); return sumsift_${part}; }`,
       ],
     },
-    args: {
-      ...prefixed(bind({ ...arrays, ...mapValues(params, (typed) => Object.values(typed)[0]) })),
-      ...Object.fromEntries(named.map(([, column], c) => [`column${c}`, column])),
-    },
   };
+}
+
+/** Describing an expression takes longer than a small compaction, so the latest few are kept. */
+const described = new Map<string, Described>();
+const KEPT_EXPRESSIONS = 64;
+
+/** Checks an expression. While it is in use, the same form gives the very same `shader`. */
+export function expressionOf(
+  wording: Wording,
+  items: Storages<ItemType>,
+  { params = {}, inputs = {}, helpers = "" }: ExpressionOptions,
+): Expression {
+  const arrays = mapValues(inputs, (array, key) => Storage.of(array, `Input "${key}"`, ELEMENTS));
+  const form = {
+    ...wording,
+    items: mapValues(items, ({ type }) => type),
+    inputs: mapValues(arrays, ({ type }) => type),
+    params: mapValues(params, (typed) => SCALARS.find((type) => type in typed)!),
+    helpers,
+  };
+  const key = JSON.stringify(form);
+  if (described.size > KEPT_EXPRESSIONS) described.clear();
+  if (!described.has(key)) described.set(key, describe(form));
+  const { named, shader, bind } = described.get(key)!;
+  const args = prefixed(
+    bind({ ...arrays, ...mapValues(params, (typed) => Object.values(typed)[0]) }),
+  );
+  const columns = named.map((key, c) => args[`column${c}`] = items[key]);
+  return { columns, shader, args };
 }

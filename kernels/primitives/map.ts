@@ -2,6 +2,7 @@ import { z } from "zod";
 import { ELEMENTS, type Scalar, UNPACKED } from "../runtime/element.ts";
 import type { DeviceArray } from "../runtime/gpu.ts";
 import { tryThreads } from "../runtime/launch.ts";
+import { variantOf } from "../runtime/pipeline.ts";
 import { eachThread } from "../runtime/shader.ts";
 import { check } from "../support/check.ts";
 import { type Items, storagesOf } from "./columns.ts";
@@ -53,13 +54,15 @@ export async function map<T extends Scalar | "u64" | "i64" | "f64">(
     all,
     check(optionsSchema, options, "map options"),
   );
-  const bound = Object.fromEntries(columns.map(({ type }, c) => [`column${c}`, boundType(type)]));
-  const values = columns.map(({ type }, c) => valueAt(`column${c}`, type, "i"));
-  const mapping = eachThread(
-    { ...shader, inputs: { ...shader.inputs, ...bound }, outputs: { results: result } },
-    [`results[i] = evaluate(i, ${values.join(", ")});`],
-    shader.code,
-  );
+  const mapping = variantOf(shader, ["map"], () => {
+    const bound = Object.fromEntries(columns.map(({ type }, c) => [`column${c}`, boundType(type)]));
+    const values = columns.map(({ type }, c) => valueAt(`column${c}`, type, "i"));
+    return eachThread(
+      { ...shader, inputs: { ...shader.inputs, ...bound }, outputs: { results: result } },
+      [`results[i] = evaluate(i, ${values.join(", ")});`],
+      shader.code,
+    );
+  });
   const [{ device, length }] = Object.values(all);
   using held = new DisposableStack();
   const results = held.use(device.scratch(type, length));

@@ -20,6 +20,8 @@ const LANES = 64;
 const TILE = 16 * LANES;
 /** This many totals of tiles need no level of their own: each tile scans them for itself. */
 const FEW_TILES = 16;
+/** The words in which a scan tells what it found. They must start as zeros. */
+export const OUTCOME_WORDS = 3;
 
 const UP_CODE = `fn main(tile: u32, lane: u32) {
   let total = sum_of(load_tile(tile, lane).stripes);
@@ -55,12 +57,12 @@ interface Level extends Pick<ScanOptions, "inclusive"> {
 }
 
 /** Adds up tiles, scans their totals the same way, then scans each tile from its carry. */
-function scanLevel(
+export function scanLevel(
   source: Storage,
   sums: Storage,
   outcome: Storage,
   level: Level,
-  lowest: boolean,
+  lowest: boolean = true,
 ): void {
   const { device } = sums;
   const type = sums.type as Scalar;
@@ -107,8 +109,8 @@ function scanLevel(
 /** Queues a scan into `sums`, which may be `source`. Give what it returns to {@link outcomeOf}. */
 export function queueScan(source: Storage, sums: Storage, level: Level): Storage<"u32"> {
   using held = new DisposableStack();
-  const outcome = held.use(sums.device.zeros("u32", 3));
-  scanLevel(source, sums, outcome, level, true);
+  const outcome = held.use(sums.device.zeros("u32", OUTCOME_WORDS));
+  scanLevel(source, sums, outcome, level);
   held.move();
   return outcome;
 }

@@ -1,4 +1,5 @@
 import type { Arguments } from "../runtime/launch.ts";
+import { variantOf } from "../runtime/pipeline.ts";
 import type { Shader } from "../runtime/shader.ts";
 import type { Device } from "../runtime/storage.ts";
 import { countKept, type Source } from "./collect.ts";
@@ -21,23 +22,26 @@ export const ONE_BY_ONE = `fn keep_four(first: u32, quad: u32) -> u32 {
   return mask;
 }`;
 
-/** A source of `candidates` that are tested independently, by code with `keep_four`. */
+/** Code with `keep_four`, and what it binds. */
+export type Test = Omit<Shader, "outputs" | "lanes">;
+
+/** A source of `candidates` that are tested independently. */
 export function where(
   device: Device,
   candidates: number,
-  shader: Omit<Shader, "outputs" | "lanes">,
+  shader: Test,
   args: Arguments,
 ): Source {
   const tiles = Math.ceil(candidates / TILE);
   return {
     device,
-    shader: {
+    shader: variantOf(shader, ["where"], () => ({
       ...shader,
       lanes: LANES,
       params: { ...shader.params, candidates: "u32", stride: "u32" },
       constants: { ...shader.constants, QUADS, SAMPLING: false },
       code: [...shader.code, code],
-    },
+    })),
     args: { ...args, candidates, stride: 1 },
     groups: tiles,
     tiles,
@@ -56,11 +60,11 @@ export async function fitSlots(source: Source): Promise<Source> {
   if (tiles * TILE < SAMPLED_CANDIDATES) return source;
   const mean = await countKept({
     ...source,
-    shader: {
+    shader: variantOf(shader, ["sample"], () => ({
       ...shader,
       name: `${shader.name}: sample`,
       constants: { ...shader.constants, SAMPLING: true },
-    },
+    })),
     args: { ...args, stride: Math.floor(tiles / SAMPLE_TILES) },
     groups: SAMPLE_TILES,
     tiles: SAMPLE_TILES,

@@ -11,7 +11,7 @@ import type { Subgroups } from "./subgroups.ts";
 import { PassTimer } from "./timing.ts";
 
 /** Host writes wait for the next submit until they come to this many bytes. */
-const WAITING_BYTES = 2 ** 18;
+const WAITING_BYTES = 2 ** 20;
 /** The largest item of an array. */
 const BLANK_BYTES = 4096;
 

@@ -160,15 +160,16 @@ export function pipelineOf(link: Link, shader: Shader): Pipeline {
   return known.get(shader)!;
 }
 
-const variants = new WeakMap<Link, Map<string, unknown>>();
+const variants = new WeakMap<object, Map<string, unknown>>();
 
 /**
- * One of the library's own shaders, which is described once on each link: for a small array, that
- * takes longer than running it. The `key` must hold all that `make` depends on, apart from the link.
+ * A shader that is described only once: for a small array, that takes longer than running it. It is
+ * kept with its `owner`, a link or the shader that it is made from. The `key` must hold all else that
+ * `make` depends on.
  */
-export function variantOf<T>(link: Link, key: (string | number | boolean)[], make: () => T): T {
-  if (!variants.has(link)) variants.set(link, new Map());
-  const made = variants.get(link)!, name = key.join();
+export function variantOf<T>(owner: object, key: (string | number | boolean)[], make: () => T): T {
+  if (!variants.has(owner)) variants.set(owner, new Map());
+  const made = variants.get(owner)!, name = key.join();
   if (!made.has(name)) made.set(name, make());
   return made.get(name) as T;
 }

@@ -9,8 +9,8 @@ export interface Part {
 
 export const WHOLE: Part = { index: 0, count: 1 };
 
-export function sizeOf([start, end]: Span): number {
-  return end - start;
+export function sizeOf(span: Span): number {
+  return span[1] - span[0];
 }
 
 /** Consecutive spans of at most `size`, as even as they can be, that cover `span`. */

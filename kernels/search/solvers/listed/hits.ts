@@ -49,7 +49,7 @@ export class ListedHits implements Hits {
     const { tile, stride } = this;
     const id = this.#id = idAt(this.ids, index, index === this.#index + 1 ? this.#id : undefined);
     this.#index = index;
-    const [line, targets] = [Math.floor(id / stride), sizeOf(tile.targets)];
+    const line = Math.floor(id / stride), targets = sizeOf(tile.targets);
     return [
       tile.rows[0] + Math.floor(line / targets),
       tile.targets[0] + line % targets,

@@ -1,4 +1,5 @@
 import wideCode from "../../../primitives/wide.wgsl.ts";
+import { variantOf } from "../../../runtime/pipeline.ts";
 import type { Device, Storage } from "../../../runtime/storage.ts";
 import { wordsOn } from "../../model/prepared.ts";
 import type { Kept } from "./ids.ts";
@@ -16,11 +17,19 @@ const SLOT = 6;
 /** The most that the low halves of seven entries carry into, or borrow from, the high half. */
 const CARRIES = 4;
 
+const TABLES = {
+  name: "search: tables",
+  lanes: LANES,
+  inputs: { masks: "vec4u", words: "u32", row_offsets: "u32", sieve: "vec2u", ends: "vec4u" },
+  params: { blocks: "u32", lines: "u32", combinations: "u32" } as const,
+  code: [wideCode, valueCode, meetsCode, code],
+};
+
 /** Combination `32 * lane + 4 * q + k` of a strip goes to word `k` of vec4 `q * LANES + lane`. */
 function interleave(masks: Uint32Array, strips: number): Uint32Array {
   const laid = new Uint32Array(strips * STRIP);
   for (let c = 0; c < masks.length; c++) {
-    const at = c % STRIP;
+    const at = c & STRIP - 1;
     laid[c - at + 4 * ((at >> 2 & 7) * LANES + (at >> 5)) + (at & 3)] = masks[c];
   }
   return laid;
@@ -42,23 +51,17 @@ export async function tablesOnGpu(
   using row_offsets = device.upload(task.offsets);
   using sieve = device.upload(new BigUint64Array(targets.buffer));
   using ends = device.upload(task.ends);
-  const shader = {
-    name: "search: tables",
-    lanes: LANES,
-    inputs: { masks: "vec4u", words: "u32", row_offsets: "u32", sieve: "vec2u", ends: "vec4u" },
-    params: { blocks: "u32", lines: "u32", combinations: "u32" } as const,
-    constants: {
-      PARTS: parts,
-      WIDTH: Math.min(5 * parts, 32),
-      PACK: pack,
-      WORDS: LINES / pack,
-      VERIFY: verify,
-      SLACK: carries ? CARRIES : 0,
-      NARROW: task.narrow,
-      WIDE: task.wide,
-    },
-    code: [wideCode, valueCode, meetsCode, code],
+  const constants = {
+    PARTS: parts,
+    WIDTH: Math.min(5 * parts, 32),
+    PACK: pack,
+    WORDS: LINES / pack,
+    VERIFY: verify,
+    SLACK: carries ? CARRIES : 0,
+    NARROW: task.narrow,
+    WIDE: task.wide,
   };
+  const shader = variantOf(TABLES, Object.values(constants), () => ({ ...TABLES, constants }));
   const args = {
     masks,
     words,

@@ -49,14 +49,33 @@ function layoutOf(matches: Places, { offsets }: Combinations): Layout {
   return { rows, firsts, starts };
 }
 
-/** The first `width` values of each match's row. */
-function matchedRows({ offsets, units: all }: ExactRows, matches: Places, width: number): Values {
-  const starts = new Uint32Array(matches.length), units = unitsLike(all, matches.length * width);
-  for (let index = 0; index < starts.length; index++) {
-    const row = matches.placeOf(index)[0];
-    const start = starts[index] = index * width, first = offsets[row];
-    const length = Math.min(width, offsets[row + 1] - first);
-    for (let k = 0; k < length; k++) units[start + k] = all[first + k];
+/** Matches whose rows are copied together, a column at a time, so that their cache misses overlap. */
+const TOGETHER = 128;
+
+function copyColumns(
+  from: Units,
+  firsts: Uint32Array,
+  to: Units,
+  start: number,
+  width: number,
+): void {
+  for (let k = 0, last = from.length - 1; k < width; k++) {
+    for (let m = 0, at = start + k; m < firsts.length; m++, at += width) {
+      to[at] = from[Math.min(firsts[m] + k, last)];
+    }
+  }
+}
+
+/** `width` values from the start of each match's row. No match has those past the row's end. */
+function matchedRows(rows: ExactRows, matches: Places, width: number): Values {
+  const { length } = matches, units = unitsLike(rows.units, length * width);
+  const [firsts, starts] = [new Uint32Array(length), new Uint32Array(length)];
+  for (let index = 0; index < length; index++) {
+    firsts[index] = rows.offsets[matches.placeOf(index)[0]];
+    starts[index] = index * width;
+  }
+  for (let index = 0; index < length; index += TOGETHER) {
+    copyColumns(rows.units, firsts.subarray(index, index + TOGETHER), units, starts[index], width);
   }
   return { starts, units, of: "matched rows" };
 }
