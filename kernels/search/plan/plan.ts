@@ -1,13 +1,10 @@
 // The planner: picks the algorithm with the least estimated work.
 import { LimitError } from "../../support/errors.ts";
 import { once } from "../../support/once.ts";
-import { expectedMatches } from "../model/estimate.ts";
-import { presolve } from "../model/presolve.ts";
 import type { Problem } from "../model/problem.ts";
-import { rangesOf } from "../model/targets.ts";
 import { planListed } from "../solvers/listed/listed.ts";
 import { cheapest, type Goal, type Plan } from "../solvers/solver.ts";
-import { MATCH_WORK, priceOf, SMALL_WORK } from "./costs.ts";
+import { priceOf, SMALL_WORK } from "./costs.ts";
 import { unable } from "./refusal.ts";
 
 /** The other three solvers take longer to load than a small listed search takes to run. */
@@ -43,27 +40,4 @@ export async function planOf(problem: Problem, goal: Goal): Promise<Plan> {
   if (rival && rival.work < SMALL_WORK) return rival;
   const { planRows } = await byRow();
   return cheapest([rival, planRows(problem, goal)], (plan) => priceOf(plan, goal.onGpu))!;
-}
-
-/** About the most work that it takes to list every match of a problem, and to unpack each. */
-export async function listingWork(
-  problem: Problem,
-  goal: Goal,
-): Promise<[search: number, unpacking: number]> {
-  const { rows, bounds, reach, longestRow } = problem;
-  const ranges = rangesOf(bounds, rows.places, reach);
-  const expected = [...new Set([longestRow, rows.length >> 1, rows.length - 1])].map((row) => {
-    const model = presolve(problem, row, ranges);
-    // How many the inequalities let through is too uncertain to count on.
-    return model
-      ? expectedMatches({ ...model, sides: model.sides.filter(({ low, high }) => low === high) })
-      : 0;
-  });
-  const { worstWork } = await planOf(problem, {
-    ...goal,
-    list: true,
-    limit: Infinity,
-    algorithm: undefined,
-  });
-  return [worstWork, MATCH_WORK * rows.length * Math.max(...expected)];
 }

@@ -6,7 +6,8 @@ import { totalOf } from "../model/model.ts";
 import { eachRow, eachTarget, type Problem } from "../model/problem.ts";
 import type { CountKey, Query } from "../model/types.ts";
 import { DIVE_WORK, MAX_WORK } from "../plan/costs.ts";
-import { listingWork, planOf } from "../plan/plan.ts";
+import { listingWork } from "../plan/listing_work.ts";
+import { planOf } from "../plan/plan.ts";
 import type { Goal } from "../solvers/solver.ts";
 import { isBestListed, listing, type Runner, visitAll } from "./runner.ts";
 

@@ -4,7 +4,8 @@ import { inSpans } from "../../support/steps.ts";
 import { type Finding, type Hit, inQuery, type Origin } from "../model/hits.ts";
 import type { Problem } from "../model/problem.ts";
 import { CASE_WORK, QUICK_WORK } from "../plan/costs.ts";
-import { isListedOnly, listingWork } from "../plan/plan.ts";
+import { listingWork } from "../plan/listing_work.ts";
+import { isListedOnly } from "../plan/plan.ts";
 import type { Goal } from "../solvers/solver.ts";
 
 export interface Runner {

@@ -8,7 +8,7 @@ import { eachRow, type Problem } from "../model/problem.ts";
 import { type Ranking, UNRANKED } from "../model/ranking.ts";
 import type { SearchOptions } from "../model/types.ts";
 import { DIVE_WORK } from "../plan/costs.ts";
-import { listingWork } from "../plan/plan.ts";
+import { listingWork } from "../plan/listing_work.ts";
 import type { Goal } from "../solvers/solver.ts";
 import { Best } from "./best.ts";
 import { tallyWork } from "./count_by.ts";
