@@ -80,6 +80,8 @@ export class Cpu implements Disposable {
   #employ(worker: Worker): void {
     const jobs: Job[] = [];
     worker.onmessage = ({ data }): void => {
+      // Null says that it was idle, and has crossed with its first job.
+      if (data === null) return;
       jobs.shift()!.resolve(data);
       this.#dispatch();
     };

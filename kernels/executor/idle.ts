@@ -2,13 +2,11 @@
 // longer than they need for a billion candidates.
 import { letEndWithout } from "../runtime/platform.ts";
 
-const KEPT_MS = 5000;
+export const KEPT_MS = 5000;
 
 interface Idle {
   worker: Worker;
   source: string;
-  /** Unlike a timer, this neither keeps a program from ending nor counts as a leak in its tests. */
-  expiry: AbortSignal;
   hold(): void;
 }
 
@@ -18,13 +16,13 @@ const idle = new Set<Idle>();
 export function retire(worker: Worker, source: URL): void {
   const hold = idle.size < navigator.hardwareConcurrency && letEndWithout(worker);
   if (!hold) return worker.terminate();
-  const entry = { worker, source: source.href, expiry: AbortSignal.timeout(KEPT_MS), hold };
-  worker.onerror = entry.expiry.onabort = (event: Event): void => {
+  const entry = { worker, source: source.href, hold };
+  worker.onerror = worker.onmessage = (event: Event): void => {
     event.preventDefault();
     if (idle.delete(entry)) worker.terminate();
   };
-  worker.onmessage = null;
-  worker.postMessage(null);
+  // The worker keeps the time, since a timer here would count as a leak in a user's tests.
+  worker.postMessage(KEPT_MS);
   idle.add(entry);
 }
 

@@ -2,13 +2,19 @@
 import type { Task } from "./cpu.ts";
 
 /**
- * Makes this worker answer each job with the result of the task that it names. Null comes at the end
- * of a search, and has it `forget` what the tasks have kept.
+ * Makes this worker answer each job with the result of the task that it names. A number comes at the
+ * end of a search: the worker is to `forget` what the tasks have kept, and to answer null once it has
+ * been idle for so many milliseconds.
  */
 export function serve(tasks: Task[], forget: () => void): void {
   const scope = globalThis as unknown as Pick<Worker, "onmessage" | "postMessage">;
-  scope.onmessage = ({ data }: MessageEvent<{ name: string; input: never } | null>): void => {
-    if (!data) return forget();
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  scope.onmessage = ({ data }: MessageEvent<{ name: string; input: never } | number>): void => {
+    clearTimeout(timer);
+    if (typeof data === "number") {
+      timer = setTimeout(() => scope.postMessage(null), data);
+      return forget();
+    }
     const result = tasks.find(({ name }) => name === data.name)!(data.input);
     const arrays = Object.values(result ?? {}).filter((value) => ArrayBuffer.isView(value));
     scope.postMessage(result, arrays.map(({ buffer }) => buffer as ArrayBuffer));

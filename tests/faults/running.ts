@@ -1,6 +1,27 @@
 // Faults in the executor, and in the searches of `defineSearch`.
 export default [
   [
+    "a worker is kept with jobs under way",
+    "executor/cpu.ts",
+    "if (jobs.length > 0) worker",
+    "if (jobs.length > 9) worker",
+    "search/executor",
+  ],
+  [
+    "a worker's word that it is idle is taken for an answer",
+    "executor/cpu.ts",
+    "if (data === null) return;",
+    "",
+    "search/executor",
+  ],
+  [
+    "a read waits before the next batch is uploaded",
+    "runtime/platform.ts",
+    "if (deno) await nextTurn();",
+    "",
+    "search/executor",
+  ],
+  [
     "a split batch is dropped",
     "executor/executor.ts",
     "yield* this.run(smaller, countOf);",

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { Readable } from "node:stream";
+import { fileURLToPath } from "node:url";
 import { AcrossRows } from "../../../kernels/search/model/across_rows.ts";
 import { ExactRows } from "../../../kernels/search/model/exact_rows.ts";
 import { packRows } from "../../../kernels/search/model/pack_rows.ts";
@@ -14,6 +15,8 @@ import {
   streamSums,
 } from "../../../mod.ts";
 import { list, rowSearch } from "../../../scripts/bench/workloads.ts";
+import { deno } from "../../package/process.ts";
+import { intercept } from "../../portability/patch.ts";
 import { assertSame, gpuTest, words } from "../../support.ts";
 import { bruteForce } from "./brute_force.ts";
 
@@ -70,6 +73,27 @@ gpuTest("progress rises to 1, a batch at a time, and an abort ends the search", 
     await assert.rejects(findSums(query, { ...where, signal: stop.signal }), /enough/);
   }
 }, [{}]);
+
+gpuTest("a batch is uploaded while the one before it runs", async (gpu) => {
+  const search = () => findSums(rowSearch("dense", 21, 300), { gpu, blocks: 7 });
+  await search();
+  const calls = [];
+  using _writes = intercept(GPUQueue.prototype, "writeBuffer", (call, _, ...args) => {
+    if (args[2].length === 7 * 30) calls.push("rows");
+    return call(...args);
+  });
+  using _waits = intercept(GPUBuffer.prototype, "mapAsync", (call, _, ...args) => {
+    calls.push("wait");
+    return call(...args);
+  });
+  await search();
+  assert.deepEqual(calls.slice(0, 3), ["rows", "rows", "wait"]);
+}, [{}]);
+
+Deno.test("workers serve search after search, but not after a cancelled one, and let the program end", async () => {
+  const program = fileURLToPath(new URL("workers_program.ts", import.meta.url));
+  assert.equal(await deno(["run", "-A", program], {}), "ended with workers idle\n");
+});
 
 Deno.test("an abort reaches workers, and a source of rows that never answers", async () => {
   const stuck = { [Symbol.asyncIterator]: () => ({ next: () => new Promise(() => {}) }) };

@@ -1,0 +1,41 @@
+// Searches on the CPU engine in a process of its own, and watches the workers come and go.
+import assert from "node:assert/strict";
+import { KEPT_MS } from "../../../kernels/executor/idle.ts";
+import { countSums } from "../../../mod.ts";
+import { list, ROW_SEARCH, rowSearch } from "../../../scripts/bench/workloads.ts";
+
+const [started, alive] = [[], new Set()], { terminate } = Worker.prototype;
+Worker.prototype.terminate = function () {
+  alive.delete(this);
+  terminate.call(this);
+};
+globalThis.Worker = new Proxy(Worker, {
+  construct: (
+    Real,
+    args,
+  ) => (started.push(new Real(...args)), alive.add(started.at(-1)), started.at(-1)),
+});
+
+async function count(density) {
+  const found = await countSums(rowSearch(density), { device: "cpu" });
+  assert.equal(found, BigInt(ROW_SEARCH[density].matches));
+}
+
+await count("sparse");
+const first = [...started];
+assert.ok(first.length > 0);
+await count("medium");
+assert.deepEqual(first.filter((worker) => !alive.has(worker)), []);
+assert.ok(started.length <= navigator.hardwareConcurrency);
+
+// The answers to a cancelled search must not reach the next ones, which share the workers.
+const stop = new AbortController();
+const onProgress = ({ fraction }) => fraction > 0.01 && stop.abort();
+await assert.rejects(countSums(list("any-56"), { device: "cpu", signal: stop.signal, onProgress }));
+await Promise.all([count("sparse"), count("medium")]);
+
+// This thread is busy while they grow idle, so it hears of that only after giving them jobs.
+Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, KEPT_MS + 200);
+await count("sparse");
+
+addEventListener("unload", () => alive.size > 0 && console.log("ended with workers idle"));
