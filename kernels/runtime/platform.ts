@@ -127,11 +127,8 @@ export function hasFailed(buffer: GPUBuffer): boolean {
 // so. A buffer that has been mapped before can be read during that sleep; for one that has not, the
 // attempt is fatal.
 
-/**
- * The staging buffers that can be read early. Until a first `mapAsync` has ended, the ranges of one
- * are "lent": they are the buffer's own memory, and die with the mapping. Later ones are copies.
- */
-const ranges = new WeakMap<GPUBuffer, "lent" | "copied">();
+/** The staging buffers that can be read early. */
+const mappedBefore = new WeakSet<GPUBuffer>();
 /** Mapping a larger buffer as it is made takes longer than the sleep that this would save. */
 const PREMAPPED_BYTES = 2 ** 22;
 /** Ranges this small stay in the cache as they are copied, and reuse their memory. */
@@ -142,22 +139,21 @@ export function createStaging(device: GPUDevice, size: number): GPUBuffer {
   const usage = GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST;
   const mappedAtCreation = KNOWN_DENO && size <= PREMAPPED_BYTES;
   const buffer = device.createBuffer({ size, usage, mappedAtCreation });
-  if (mappedAtCreation) ranges.set(buffer, "lent");
+  if (mappedAtCreation) mappedBefore.add(buffer);
   return buffer;
 }
 
 function takeMapped(buffer: GPUBuffer, bytes: number, into?: Uint8Array): ArrayBuffer {
-  const copied = !!deno && ranges.get(buffer) !== "lent";
   let data = into?.buffer as ArrayBuffer;
   for (let at = 0; into && at < bytes; at += RANGE_BYTES) {
     const range = buffer.getMappedRange(at, Math.min(RANGE_BYTES, bytes - at));
     into.set(new Uint8Array(range), at);
-    if (copied) range.transfer(0);
+    if (deno) range.transfer(0);
   }
   if (!into) {
     const range = buffer.getMappedRange(0, bytes);
-    // Taking the memory of Deno's copy over saves a second one.
-    data = copied ? range.transfer() : range.slice(0);
+    // Deno's range is a copy already, so taking its memory over saves a second one.
+    data = deno ? range.transfer() : range.slice(0);
   }
   buffer.unmap();
   return data;
@@ -172,9 +168,9 @@ export async function contentsOf(
   // Mapping holds this thread until the device is done, so all else goes first, while it works.
   if (deno) await nextTurn();
   const mapped = buffer.mapAsync(GPUMapMode.READ).then(() => {
-    if (KNOWN_DENO) ranges.set(buffer, "copied");
+    if (KNOWN_DENO) mappedBefore.add(buffer);
   });
-  if (ranges.has(buffer)) {
+  if (mappedBefore.has(buffer)) {
     mapped.catch(() => {});
     try {
       return takeMapped(buffer, bytes, into);

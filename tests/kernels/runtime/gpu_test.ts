@@ -40,6 +40,25 @@ gpuTest("the memory limit refuses what does not fit, and large reads go in piece
   assert.ok(gpu.memory.peak <= MiB);
 }, [{ memoryLimit: MiB }]);
 
+Deno.test("what was read outlives its staging buffer's next use, and the GPU", async () => {
+  const reads = [];
+  {
+    using gpu = await openGpu();
+    for (const length of [1, 5000, MiB, MiB + 1]) {
+      for (const seed of [1, 2, 3]) {
+        using array = gpu.upload(words(seed, length));
+        const own = new Uint32Array(length);
+        if (seed !== 2) await array.readInto(own);
+        reads.push([seed === 2 ? await array.read() : own, words(seed, length)]);
+      }
+      gpu.trim();
+      using array = gpu.upload(words(4, length));
+      reads.push([await array.read(), words(4, length)]);
+    }
+  }
+  for (const [read, expected] of reads) assertSame(read, expected);
+});
+
 gpuTest("an array past the binding limit names the limit and the remedy", (gpu) => {
   assert.throws(() => gpu.zeros("f32", 2048), /8 KiB.*binding limit of 4 KiB.*inChunks/);
   assert.throws(() => gpu.upload([1, 2]), /Array.*Uint32Array/);
