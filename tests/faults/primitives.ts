@@ -50,6 +50,13 @@ export default [
     "primitives/reduce",
   ],
   [
+    "a sort's counts start each run afresh",
+    "primitives/sort_starts.wgsl.ts",
+    "before = starts.w + four.w;",
+    "",
+    "primitives/sort",
+  ],
+  [
     "the sort is not stable",
     "primitives/sort.wgsl.ts",
     "& ~(bit - 1u)",

@@ -1,6 +1,20 @@
 // Faults in the solvers.
 export default [
   [
+    "the 33rd item is masked as the first",
+    "search/model/pack_combinations.ts",
+    "(index & 31) !== index",
+    "(index & 63) !== index",
+    "search/listed",
+  ],
+  [
+    "a matched row is copied without its last value",
+    "search/solvers/listed/values.ts",
+    "k < width; k++",
+    "k < width - 1; k++",
+    "search/listed",
+  ],
+  [
     "a walk takes every light item to be used",
     "search/solvers/branch/side_bounds.ts",
     "lightest * (lightest > 0 ? fewest : utmost)",

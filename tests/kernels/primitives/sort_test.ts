@@ -71,3 +71,9 @@ gpuTest("a sort that does not fit names the size, the limit and the remedy", asy
   using keys = gpu.zeros("u32", 100000);
   await assert.rejects(sort(keys), /needs 781.3 KiB.*1 MiB memory limit.*raise `memoryLimit`/);
 }, [{ memoryLimit: 2 ** 20 }]);
+
+gpuTest("sort takes more tiles than the scan of their counts has lanes", async (gpu) => {
+  const data = words(8, 2 ** 21 + 50_001);
+  using keys = gpu.upload(data);
+  assertSame(await take(sort(keys)), data.sort());
+}, [{}]);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { countSums, findSums, openGpu } from "../../../mod.ts";
+import { countSums, findSums, openGpu, Ragged } from "../../../mod.ts";
 import { COMBINATIONS, ROW_SEARCH, rowSearch } from "../../../scripts/bench/workloads.ts";
 import { draw, gpuTest, holds, words } from "../../support.ts";
 import { sweep } from "../../sweep.ts";
@@ -46,6 +46,48 @@ gpuTest("listed search agrees with brute force on ragged rows of any width", asy
       await agrees(query, gpu, options);
     },
   );
+}, [{}]);
+
+gpuTest(
+  "index lists in any order and of any kind match alike, up to the 32nd item and past it",
+  async (gpu) => {
+    const rows = [[...words(5, 34)].map((x) => x % 50)];
+    const plain = combinationsOf(300, 32).filter((list) => list.length > 0);
+    for (const odd of [[31], [31, 0], [32, 1], [4, 4], []]) {
+      const combinations = [
+        ...plain.map((list, c) => c % 2 ? Uint8Array.from(list) : list.toReversed()),
+        odd,
+      ];
+      const query = { rows, combinations, target: { min: 0, max: 90 } };
+      if (odd[0] === 4) await assert.rejects(findSums(query), /repeats the index 4/);
+      else {
+        const sorted = combinations.map((list) => [...list].sort((a, b) => a - b));
+        for (const rules of [{}, { minSize: 3 }, { maxSize: 3 }]) {
+          const expected = bruteForce({ ...query, ...rules, combinations: sorted });
+          assert.ok(expected.length > 0);
+          assert.deepEqual([...await findSums({ ...query, ...rules }, { gpu })], expected);
+        }
+      }
+    }
+  },
+  [{}],
+);
+
+gpuTest("a few matches among many rows keep their values when the rows change", async (gpu) => {
+  const lengths = Array.from({ length: 3000 }, (_, r) => r < 2999 ? 12 - r % 3 : 2);
+  const combinations = [[0, 1], ...combinationsOf(20, 12)];
+  for (const scale of [1, 2 ** 33]) {
+    const lists = lengths.map((length, r) => Array.from(words(r, length), (x) => x % 90 * scale));
+    lists[2999] = [100 * scale, 0];
+    const query = { rows: lists, combinations, target: 100 * scale }, expected = bruteForce(query);
+    assert.ok(expected.length > 128 && expected.length < 300 && expected.at(-1).row === 2999);
+    for (const where of [{ gpu }, { device: "cpu" }]) {
+      const rows = scale === 1 ? Ragged.from(lists, "i32") : lists;
+      const found = await findSums({ ...query, rows }, where);
+      rows.columns?.value.fill(0);
+      assert.deepEqual([...found], expected);
+    }
+  }
 }, [{}]);
 
 gpuTest("none, some and all candidates match around every tile edge", async (gpu) => {
