@@ -1,5 +1,7 @@
-// What a caller waits for beside CuPy, on a GPU that is left to set its own clock.
+// What a caller waits for beside CuPy, on a GPU that is left to set its own clock; and then on one
+// that has been warmed, which shows how much of that is the clock's doing.
 import assert from "node:assert/strict";
+import { setTimeout as rest } from "node:timers/promises";
 import {
   compact,
   defineKernel,
@@ -12,11 +14,13 @@ import {
   scan,
   sort,
 } from "../../mod.ts";
-import { type Figure, wallTime } from "./measure.ts";
+import { type Figure, keepBusy, wallTime } from "./measure.ts";
 import { cupyPeer, peerMs } from "./peers.ts";
 import { rowSearch, words } from "./workloads.ts";
 
 const RUNS = 15;
+/** Long enough for the clock to drop after whatever ran before. */
+const REST_MS = 5000;
 const SPARSE_MATCHES = 2591;
 /** One word in a hundred is below this. */
 const HUNDREDTH = 42949672;
@@ -80,22 +84,32 @@ function* primitives(gpu: Gpu, bits: number): Generator<Job> {
   });
 }
 
-export async function* benchClock(gpu: Gpu | undefined): AsyncGenerator<Figure> {
-  if (!gpu) return;
-  const peers = await cupyPeer("clock");
+/** The wall time and the device time of every job, the first with the peer's case to stand beside. */
+async function timeJobs(gpu: Gpu, warmed: boolean): Promise<[Figure, beside?: string][]> {
+  const figures: [Figure, string?][] = [], state = warmed ? ", warmed" : "";
   for (const jobs of [searches(gpu), primitives(gpu, 20), primitives(gpu, 28)]) {
     for (const [name, beside, run] of jobs) {
-      const { ms } = await wallTime(name.startsWith("read") ? 3 : RUNS, run);
-      const { kernels } = await gpu.time(run);
-      yield {
-        name: `${name}: wall time`,
-        unit: "ms",
-        ours: ms,
-        kernels,
-        peer: "CuPy",
-        peers: peerMs(peers, { case: beside }),
-      };
+      const reads = name.startsWith("read");
+      if (warmed && reads) continue;
+      if (warmed) await keepBusy(gpu);
+      const { ms } = await wallTime(reads ? 3 : RUNS, run);
+      figures.push([{ name: `${name}${state}: wall time`, unit: "ms", ours: ms }, beside]);
+      if (reads) continue;
+      const { deviceMs: ours, kernels } = await gpu.time(run);
+      figures.push([{ name: `${name}${state}: device time`, unit: "ms", ours, kernels }]);
     }
+  }
+  return figures;
+}
+
+export async function* benchClock(gpu: Gpu | undefined): AsyncGenerator<Figure> {
+  if (!gpu) return;
+  await rest(REST_MS);
+  const figures = [...await timeJobs(gpu, false), ...await timeJobs(gpu, true)];
+  // CuPy comes last, since it leaves the clock raised.
+  const peers = await cupyPeer("clock");
+  for (const [figure, beside] of figures) {
+    yield beside ? { ...figure, peer: "CuPy", peers: peerMs(peers, { case: beside }) } : figure;
   }
   using xs = gpu.zeros("u32", 1);
   const { ms } = await wallTime(RUNS, async () => {

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { setTimeout as rest } from "node:timers/promises";
+import { KEPT_MS } from "../../kernels/executor/idle.ts";
 import { searchOf } from "../../kernels/search/run.ts";
 import type { ListedHits } from "../../kernels/search/solvers/listed/hits.ts";
 import { findSums, type Gpu, type Query, type SearchOptions } from "../../mod.ts";
@@ -58,14 +60,18 @@ export async function* benchRowSearch(gpu: Gpu | undefined): AsyncGenerator<Figu
     const query = rowSearch(density);
     if (gpu) yield* onGpu(gpu, density, query);
     await verify(density, query, { device: "cpu" });
-    const { ms } = await wallTime(3, () => findSums(query, { device: "cpu" }));
-    const peers = peerMs(peer, { case: `rows-${density}` });
+    const job = (): Promise<unknown> => findSums(query, { device: "cpu" });
+    const beside = { peer: "C, OpenMP", peers: peerMs(peer, { case: `rows-${density}` }) };
+    const name = `row search, ${density}, CPU`;
+    await rest(KEPT_MS + 100);
+    const start = performance.now();
+    await job();
     yield {
-      name: `row search, ${density}, CPU: wall time`,
+      name: `${name}: wall time, starting workers`,
       unit: "ms",
-      ours: ms,
-      peer: "C, OpenMP",
-      peers,
+      ours: performance.now() - start,
+      ...beside,
     };
+    yield { name: `${name}: wall time`, unit: "ms", ours: (await wallTime(5, job)).ms, ...beside };
   }
 }
