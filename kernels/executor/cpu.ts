@@ -80,8 +80,8 @@ export class Cpu implements Disposable {
   #employ(worker: Worker): void {
     const jobs: Job[] = [];
     worker.onmessage = ({ data }): void => {
-      // Null says that it was idle, and has crossed with its first job.
-      if (data === null) return;
+      // A kept worker may have said this just as it was sent its first job.
+      if (data === "idle") return;
       jobs.shift()!.resolve(data);
       this.#dispatch();
     };

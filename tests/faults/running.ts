@@ -10,7 +10,7 @@ export default [
   [
     "a worker's word that it is idle is taken for an answer",
     "executor/cpu.ts",
-    "if (data === null) return;",
+    'if (data === "idle") return;',
     "",
     "search/executor",
   ],
