@@ -1,4 +1,4 @@
-import { mayLoad, nextTurn } from "../runtime/platform.ts";
+import { mayLoad, nextTurn, setAwaited } from "../runtime/platform.ts";
 import { OutOfMemoryError } from "../support/errors.ts";
 import { recall, retire } from "./idle.ts";
 
@@ -66,6 +66,8 @@ export class Cpu implements Disposable {
         worker.postMessage({ name: job.task.name, input: job.input });
       }
     }
+    // A stream may be dropped unfinished, and its workers must then let the program end.
+    for (const [worker, jobs] of this.#workers) setAwaited(worker, jobs.length > 0);
     if (this.#waiting.length === 0 || this.#starting || this.#workers.size >= this.threads) return;
     const kept = recall(this.source!);
     if (kept) return this.#employ(kept);

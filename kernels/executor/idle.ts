@@ -1,36 +1,28 @@
 // Workers that one search has finished with, kept a little while for the next. Starting eight takes
 // longer than they need for a billion candidates.
-import { letEndWithout } from "../runtime/platform.ts";
+import { setAwaited } from "../runtime/platform.ts";
 
 export const KEPT_MS = 5000;
 
-interface Idle {
-  worker: Worker;
-  source: string;
-  hold(): void;
-}
-
-const idle = new Set<Idle>();
+/** Each with the address of its source. */
+const idle = new Map<Worker, string>();
 
 /** Keeps a worker that has no job, if that need not keep the program from ending. Else ends it. */
 export function retire(worker: Worker, source: URL): void {
-  const hold = idle.size < navigator.hardwareConcurrency && letEndWithout(worker);
-  if (!hold) return worker.terminate();
-  const entry = { worker, source: source.href, hold };
+  const kept = idle.size < navigator.hardwareConcurrency && setAwaited(worker, false);
+  if (!kept) return worker.terminate();
   worker.onerror = worker.onmessage = (event: Event): void => {
     event.preventDefault();
-    if (idle.delete(entry)) worker.terminate();
+    if (idle.delete(worker)) worker.terminate();
   };
   // The worker keeps the time, since a timer here would count as a leak in a user's tests.
   worker.postMessage(KEPT_MS);
-  idle.add(entry);
+  idle.set(worker, source.href);
 }
 
 /** A worker that was kept, if there is one. */
 export function recall(source: URL): Worker | undefined {
-  const entry = idle.values().find((entry) => entry.source === source.href);
-  if (!entry) return undefined;
-  idle.delete(entry);
-  entry.hold();
-  return entry.worker;
+  const worker = idle.keys().find((worker) => idle.get(worker) === source.href);
+  if (worker) idle.delete(worker);
+  return worker;
 }

@@ -62,17 +62,21 @@ export function mayLoad(source: URL): boolean {
   return source.protocol !== "file:" || isGranted({ name: "read", path: source });
 }
 
+const unawaited = new WeakSet<Worker>();
+
 /**
- * Lets the program end though a worker is alive, and gives the function that undoes it; or nothing,
- * if that cannot be done. Deno has a method for it, under the one symbol that has no name.
+ * Sets whether a worker keeps the program from ending, and says whether that could be done. Deno has
+ * a method for it, under the one symbol that has no name. It counts its calls, so only a change is
+ * passed on.
  */
-export function letEndWithout(worker: Worker): (() => void) | undefined {
+export function setAwaited(worker: Worker, awaited: boolean): boolean {
   const key = KNOWN_DENO &&
     Object.getOwnPropertySymbols(Worker.prototype).find(({ description }) => !description);
-  if (!key) return undefined;
-  const setHeld = Reflect.get(worker, key).bind(worker);
-  setHeld(false);
-  return () => setHeld(true);
+  if (!key || awaited !== unawaited.has(worker)) return !!key;
+  Reflect.get(worker, key).call(worker, awaited);
+  if (awaited) unawaited.delete(worker);
+  else unawaited.add(worker);
+  return true;
 }
 
 /** Waits for one turn of the event loop, in which timers, signals and finished I/O are handled. */
@@ -145,7 +149,8 @@ export function createStaging(device: GPUDevice, size: number): GPUBuffer {
 
 function takeMapped(buffer: GPUBuffer, bytes: number, into?: Uint8Array): ArrayBuffer {
   let data = into?.buffer as ArrayBuffer;
-  for (let at = 0; into && at < bytes; at += RANGE_BYTES) {
+  // The caller may have detached its memory meanwhile, which leaves `into` empty.
+  for (let at = 0; into?.length && at < bytes; at += RANGE_BYTES) {
     const range = buffer.getMappedRange(at, Math.min(RANGE_BYTES, bytes - at));
     into.set(new Uint8Array(range), at);
     if (deno) range.transfer(0);

@@ -15,6 +15,13 @@ export default [
     "search/executor",
   ],
   [
+    "a worker with jobs lets the program end",
+    "executor/cpu.ts",
+    "setAwaited(worker, jobs.length > 0)",
+    "setAwaited(worker, false)",
+    "search/executor",
+  ],
+  [
     "a read waits before the next batch is uploaded",
     "runtime/platform.ts",
     "if (deno) await nextTurn();",

@@ -1,18 +1,19 @@
 import assert from "node:assert/strict";
 import { delimiter, dirname, join } from "node:path";
 
-type Options = Pick<Deno.CommandOptions, "cwd" | "env">;
+type Options = Pick<Deno.CommandOptions, "cwd" | "env" | "signal">;
 
 /** Runs a program, which must succeed. The `deno` on its PATH is the one that runs the tests. */
 export async function run(
   command: string,
   args: string[],
-  { cwd, env }: Options,
+  { cwd, env, signal }: Options,
 ): Promise<{ stdout: string; stderr: string }> {
   const PATH = dirname(Deno.execPath()) + delimiter + Deno.env.get("PATH");
   const output = await new Deno.Command(command, {
     args,
     cwd,
+    signal,
     env: { PATH, NO_COLOR: "1", DENO_NO_UPDATE_CHECK: "1", ...env },
     stdin: "null",
   }).output();

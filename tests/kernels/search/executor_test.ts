@@ -92,7 +92,10 @@ gpuTest("a batch is uploaded while the one before it runs", async (gpu) => {
 
 Deno.test("workers serve search after search, but not after a cancelled one, and let the program end", async () => {
   const program = fileURLToPath(new URL("workers_program.ts", import.meta.url));
-  assert.equal(await deno(["run", "-A", program], {}), "ended with workers idle\n");
+  assert.equal(
+    await deno(["run", "-A", program], { signal: AbortSignal.timeout(120_000) }),
+    "ended with workers idle\n",
+  );
 });
 
 Deno.test("an abort reaches workers, and a source of rows that never answers", async () => {

@@ -1,7 +1,7 @@
 // Searches on the CPU engine in a process of its own, and watches the workers come and go.
 import assert from "node:assert/strict";
 import { KEPT_MS } from "../../../kernels/executor/idle.ts";
-import { countSums } from "../../../mod.ts";
+import { countSums, streamSums } from "../../../mod.ts";
 import { list, ROW_SEARCH, rowSearch } from "../../../scripts/bench/workloads.ts";
 
 const [started, alive] = [[], new Set()], { terminate } = Worker.prototype;
@@ -36,6 +36,10 @@ await Promise.all([count("sparse"), count("medium")]);
 
 // This thread is busy while they grow idle, so it hears of that only after giving them jobs.
 Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, KEPT_MS + 200);
+await count("sparse");
+
+// A stream that is dropped never gives its workers back.
+await streamSums(rowSearch("medium"), { device: "cpu" })[Symbol.asyncIterator]().next();
 await count("sparse");
 
 addEventListener("unload", () => alive.size > 0 && console.log("ended with workers idle"));
