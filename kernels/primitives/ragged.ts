@@ -221,7 +221,11 @@ async function display(
     ) => [`${key} `, [...shownItems<unknown>(data[c]), ...more]]);
     return { row, length: size, ...Object.fromEntries(cells) };
   });
-  return displayTable(`${formatCount(length)} ragged rows`, await Promise.all(rows), length);
+  return displayTable(
+    `${formatCount(length)} ragged ${length === 1 ? "row" : "rows"}`,
+    await Promise.all(rows),
+    length,
+  );
 }
 
 /** How many items lie under each array of offsets that the library has made. */

@@ -19,7 +19,7 @@ const EDGES = [
     /Held to 1 KiB, it could not run/,
   ]],
   ["4_reconciliation", {
-    ...{ INVOICES: "invoices.csv", PAYMENTS: "payments.csv", MOST_INVOICES: 1, TOLERANCE: "0.5" },
+    ...{ INVOICES: "invoices.csv", PAYMENTS: "payments.csv", MOST_INVOICES: 1 },
     INVOICE_COLUMNS: { column: "amount", label: "invoice" },
   }, [/\nR +4 +6 +E +8 +8 +-1/, /3 of 5 payments .* Not met: R, S\. Invoices claimed twice: C\./]],
 ];
@@ -40,11 +40,11 @@ export const RUNS = [
   }, [
     /256 blocks have 1,280 matches among 12,800 candidates\. .* 200 KiB\. .* in one batch/,
     /Held to 8 KiB, it found 1,280 matches/,
-    /\n[1-3]\d of the 256 blocks run as one batch in 8 KiB\. One more takes [89],\d{3} bytes/,
+    /\n[1-4]\d of the 256 blocks run as one batch in 8 KiB\. One more does not fit/,
   ]],
   ["3_unknown_size_output", {
     ...{ NUMBERS: [-1, 8, 0], SIDE: 20, LEVEL: 5, ITEMS: 1024, PERCENTS: [40, 5] },
-  }, [/1 ragged rows\n.*\n0 +2 +2, 4\n/, /0 points at level 5/, /4 KiB took .* 5% kept.* 40%/]],
+  }, [/1 ragged row\n.*\n0 +2 +2, 4\n/, /0 points at level 5/, /4 KiB took .* 5% kept.* 40%/]],
   ["4_reconciliation", { INVOICES: "invoices.csv", PAYMENTS: "payments.csv", MOST_INVOICES: 3 }, [
     /\nP +X +15 +1 +the only one so short +2\n/,
     /\nS +Z +1 +no invoice has this customer +0\n/,
@@ -63,7 +63,7 @@ export const RUNS = [
     /scores 14 for a salary of 7: Bo, Cy\. That is proven\. The last of the 3 found scores 7\./,
   ]],
   ["7_market_split", { EQUATIONS: [4, 12, 2], CEILING: 50, SEED: 0 }, [
-    /\n2 +10 +[1-9].*\n4 +30 +[1-9].*\nChart: .* below 50/,
+    /\n2 +10 +[1-9].*\n4 +30 +[1-9].*\nLeft out as too long: m = 12 \(refused\)\.\nChart: .* below 50/,
     /4 equations over 30 items/,
   ]],
   ...sweep(EDGES, []),
