@@ -65,8 +65,12 @@ const ITEMS = {
 };
 
 const CONSTRAINTS = {
-  "require": takesMany("RULE", sumCondition, "bound a column's sum: 'salary<=50000', 'kg=2..3.5'"),
-  "group": takesMany("RULE", countCondition, "count items by a value: 'position:RB=2', 'team=..4'"),
+  "require": takesMany("BOUND", sumCondition, "bound a column's sum: 'salary<=50000', 'kg=2..3.5'"),
+  "group": takesMany(
+    "BOUND",
+    countCondition,
+    "count items by a value: 'position:RB=2', 'team=..4'",
+  ),
 };
 
 const RANKING = {
