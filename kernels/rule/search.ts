@@ -114,9 +114,11 @@ class RuleSearch {
       const job = check(jobSchema, asked, "job");
       const options: RunOptions = check(optionsSchema, given, "search options");
       assertShardable(options, ["limit"]);
+      // They are bound only after the call has returned.
+      const snapshot = { ...args as object };
       return {
         options: { ...options, gpu: deviceOf(gpu as Gpu), device: "gpu" },
-        outcomes: (executor) => this.#findings(executor, job, args, options, list),
+        outcomes: (executor) => this.#findings(executor, job, snapshot, options, list),
       };
     });
   }

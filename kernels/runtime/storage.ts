@@ -111,11 +111,16 @@ export class Storage<T extends ItemType = ItemType> implements DeviceArray<T> {
     }
     const end = start + target.length, { buffer, byteOffset, byteLength } = target;
     this.#assertRange("read", start, end);
-    if (start * bytesOf(this.type) % 4 !== 0 || byteLength % 4 !== 0) {
-      return target.set(await this.read(start, end) as never);
-    }
     const into = new Uint8Array(buffer, byteOffset, byteLength);
-    await readBack({ array: this, start, end, into });
+    const read = start * bytesOf(this.type) % 4 === 0 && byteLength % 4 === 0
+      ? readBack({ array: this, start, end, into })
+      : this.read(start, end).then((data) => target.set(data as never));
+    await read.finally(() => {
+      if (into.length === byteLength) return;
+      throw new InputError(
+        "The array to read into was transferred or shrunk during the read. Await the read first.",
+      );
+    });
   }
 
   write(data: HostArray<T> | DeviceArray<T>, start: number = 0, ...extra: unknown[]): void {

@@ -15,7 +15,9 @@ function copyList(list: ArrayLike<unknown>, c: number, into: Uint32Array, start:
     const index = list[k];
     if (typeof index !== "number" || (index & 0x7fffffff) !== index) {
       throw new InputError(
-        `combinations[${c}] has ${String(index)}. Indices are whole numbers from 0.`,
+        `combinations[${c}] has ${
+          typeof index === "number" ? index : `an index of type ${typeof index}`
+        }. Indices are whole numbers from 0 to 2^31 - 1.`,
       );
     }
     rising &&= index > last;

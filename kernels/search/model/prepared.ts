@@ -10,10 +10,10 @@ import { wordsOf } from "../../support/words.ts";
 import { ExactRows } from "./exact_rows.ts";
 import { packCombinations, prepared } from "./pack_combinations.ts";
 import { packRows } from "./pack_rows.ts";
-import { rowsSchema } from "./query.ts";
+import { decimalsSchema, rowsSchema } from "./query.ts";
 import { remember } from "./reach.ts";
 import { rulesOf } from "./rules.ts";
-import type { Rows } from "./types.ts";
+import type { Query, Rows } from "./types.ts";
 
 /**
  * Checks and packs index lists once. Give the result, a frozen copy, as a query's `combinations`.
@@ -39,12 +39,15 @@ export function prepareCombinations(
   return frozen;
 }
 
+const rowOptionsSchema = z.strictObject({ decimals: decimalsSchema.optional() });
+
 /** The copies on a GPU of prepared rows, by the memory of their values. */
 const residents = new WeakMap<ArrayBufferLike, Storage<"u32">>();
 
 /**
  * Checks and packs rows once, and keeps them on a GPU. Give the result as a query's `rows`: a listed
  * search on that `gpu` then need not upload their values. Disposing of it frees the GPU's copy.
+ * `decimals` rounds finer values, as in a query.
  *
  * @example
  * ```ts
@@ -56,12 +59,16 @@ const residents = new WeakMap<ArrayBufferLike, Storage<"u32">>();
  * assert.equal(await countSums({ rows, target: 5 }, { gpu }), 2n);
  * ```
  */
-export function prepareRows(gpu: Gpu, given: Rows, ...extra: []): ExactRows & Disposable {
-  refuseOptions("prepareRows", extra);
+export function prepareRows(
+  gpu: Gpu,
+  given: Rows,
+  options: Pick<Query, "decimals"> = {},
+): ExactRows & Disposable {
+  const { decimals } = check(rowOptionsSchema, options, "options of prepareRows");
   const device = deviceOf(gpu);
   const { offsets, units, places } = packRows(
     check(rowsSchema, given, "rows") as Rows,
-    undefined,
+    decimals,
     true,
   );
   const rows = new ExactRows(offsets.slice(), units.slice(), places);

@@ -19,6 +19,7 @@ export const targetSchema: z.ZodType = z.union(
   [amount, range],
   `expected ${AMOUNT}, or { min, max } with an open side left out`,
 );
+export const decimalsSchema: z.ZodNumber = z.int().min(0).max(MAX_DIGITS);
 const count = z.int().min(0).max(2 ** 31 - 1);
 const asArray = (value: unknown): unknown => isList(value) ? Array.from(value) : value;
 const uses = z.preprocess(
@@ -35,10 +36,12 @@ export const rowsSchema: z.ZodType = z.custom(
   "expected an array of lists, or a Ragged on the host",
 );
 
+// Lists are packed only after the call has returned, so they are copied now.
+const snapshot = (list: unknown): unknown => isList(list) ? (list as unknown[]).slice() : list;
 const list = z.custom(
   (list) => isList(list) || list instanceof ExactRows && list.length === 1,
   "expected a list of numbers",
-);
+).transform(snapshot);
 
 // The items of `values`, `rows`, `targets` and `combinations` are checked as they are packed, which is faster.
 const querySchema = z.strictObject({
@@ -48,7 +51,7 @@ const querySchema = z.strictObject({
     "expected an array of lists, a Ragged on the host, or an async iterable of those",
   ),
   target: targetSchema,
-  targets: z.custom(isList, "expected a list of targets"),
+  targets: z.custom(isList, "expected a list of targets").transform(snapshot),
   constraints: z.array(
     z.strictObject({ weights: list, target: targetSchema, name: z.string().optional() }),
   ),
@@ -71,7 +74,7 @@ const querySchema = z.strictObject({
   maxUses: uses,
   distinct: z.boolean(),
   labels: z.array(z.string()),
-  decimals: z.int().min(0).max(MAX_DIGITS),
+  decimals: decimalsSchema,
 }).partial();
 
 const optionsSchema = z.strictObject({

@@ -1,5 +1,11 @@
 import assert from "node:assert/strict";
-import { findSums, prepareCombinations, prepareRows } from "../../../mod.ts";
+import {
+  countSums,
+  defineSearch,
+  findSums,
+  prepareCombinations,
+  prepareRows,
+} from "../../../mod.ts";
 import { rowSearch } from "../../../scripts/bench/workloads.ts";
 import { gpuTest, words } from "../../support.ts";
 import { bruteForce } from "./brute_force.ts";
@@ -68,4 +74,33 @@ gpuTest("a write that follows a read is not seen by it", async (gpu) => {
   const target = new Uint32Array(2), reads = [xs.read(), xs.readInto(target)];
   xs.write(Uint32Array.of(8, 9));
   assert.deepEqual([...(await Promise.all(reads))[0], ...target], [1, 2, 1, 2]);
+}, [{}]);
+
+gpuTest("an array that is transferred during a read fails that read alone", async (gpu) => {
+  using xs = gpu.upload(words(1, 70_000)), bytes = gpu.upload(Uint8Array.of(1, 2, 3));
+  for (const [array, target] of [[xs, new Uint32Array(70_000)], [bytes, new Uint8Array(3)]]) {
+    const read = array.readInto(target);
+    target.buffer.transfer();
+    await assert.rejects(read, { name: "InputError", message: /transferred or shrunk/ });
+  }
+  assert.deepEqual([...await bytes.read()], [1, 2, 3]);
+}, [{}, { memoryLimit: 400_000 }]);
+
+gpuTest("prepared rows can be rounded", async (gpu) => {
+  const noisy = [[0.1 + 0.2, 1000.5]];
+  assert.throws(() => prepareRows(gpu, noisy), /`decimals`/);
+  using rows = prepareRows(gpu, noisy, { decimals: 1 });
+  assert.equal(await countSums({ rows, target: "1000.8" }, { gpu }), 1n);
+}, [{}]);
+
+gpuTest("lists and a rule's params may change as soon as the call returns", async (gpu) => {
+  const [values, weights, targets] = [[1, 2, 3], Int32Array.of(1, 1, 1), [5]];
+  const counting = countSums({ values, targets, constraints: [{ weights, target: 2 }] });
+  values.fill(0), weights.fill(0), targets.fill(-1);
+  assert.equal(await counting, 1n);
+
+  const below = defineSearch({ params: { end: "u32" }, match: "return i < end;" });
+  const args = {}, counts = [];
+  for (args.end of [1, 2, 3]) counts.push(below.count(gpu, { rows: 9 }, args));
+  assert.deepEqual(await Promise.all(counts), [1n, 2n, 3n]);
 }, [{}]);
