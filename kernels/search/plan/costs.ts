@@ -14,7 +14,7 @@ export const COSTS: Costs = {
   halfSum: 4.5,
   hit: 300,
   cell: 0.5,
-  score: 1.5,
+  score: 4,
   path: 150,
   table: 5e4,
   node: 40,

@@ -23,7 +23,10 @@ const TRIAL_SHARE = 1 / 4;
 
 type Take = (findings: AsyncIterable<Finding>, enough?: () => boolean) => Promise<boolean>;
 
-/** Iterative deepening: searches each size in turn, from the least. Says if that took at most `budget`. */
+/**
+ * Iterative deepening: searches each size in turn, from the least. It gives up, and says false, before
+ * its expected work would pass `budget`, or its worst the known time of which that is a share.
+ */
 async function deepen(
   model: Model,
   best: Best,
@@ -43,7 +46,8 @@ async function deepen(
     const sized = { ...whole, rules: problem.rules.ofSize(size) };
     const plan = await planOf(sized, some);
     spent += CASE_WORK + plan.work;
-    if ((risked += CASE_WORK + priceOf(plan, false)) > budget) return false;
+    risked += CASE_WORK + priceOf(plan, false);
+    if (spent > budget || TRIAL_SHARE * risked > budget) return false;
     // A few matches of any size may be all that there are, and are something to show if time runs out.
     if (spent > QUICK_WORK) anySize ??= (await planOf(whole, some)).work;
     if (anySize !== undefined && anySize < Math.min(spent, MAX_WORK)) {
