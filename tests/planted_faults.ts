@@ -20,7 +20,7 @@ async function catcherOf({ tests }, copy) {
   // A fault that does not compile fails every test, and so shows nothing about them.
   const report = new TextDecoder().decode(stdout);
   if (/does not compile|uncaught error/.test(report)) return undefined;
-  return /^(.*) \.\.\. FAILED/m.exec(report)?.[1];
+  return /^(.*) => \S+:\d+:\d+$/m.exec(report)?.[1];
 }
 
 const parts = Deno.args.length > 0 ? Deno.args : [""];

@@ -15,10 +15,10 @@ export default [
     "search/executor",
   ],
   [
-    "a worker with jobs lets the program end",
+    "the workers of a dropped stream keep the program from ending",
     "executor/cpu.ts",
     "setAwaited(worker, jobs.length > 0)",
-    "setAwaited(worker, false)",
+    "setAwaited(worker, true)",
     "search/executor",
   ],
   [
