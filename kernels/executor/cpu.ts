@@ -1,4 +1,4 @@
-import { mayLoad, nextTurn, setAwaited } from "../runtime/platform.ts";
+import { mayLoad, nextTurn, setReferenced } from "../runtime/platform.ts";
 import { OutOfMemoryError } from "../support/errors.ts";
 import { recall, retire } from "./idle.ts";
 
@@ -67,7 +67,7 @@ export class Cpu implements Disposable {
       }
     }
     // A stream may be dropped unfinished, and its workers must then let the program end.
-    for (const [worker, jobs] of this.#workers) setAwaited(worker, jobs.length > 0);
+    for (const [worker, jobs] of this.#workers) setReferenced(worker, jobs.length > 0);
     if (this.#waiting.length === 0 || this.#starting || this.#workers.size >= this.threads) return;
     const kept = recall(this.source!);
     if (kept) return this.#employ(kept);

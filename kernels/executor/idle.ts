@@ -1,15 +1,15 @@
 // Workers that one search has finished with, kept a little while for the next. Starting eight takes
 // longer than they need for a billion candidates.
-import { setAwaited } from "../runtime/platform.ts";
+import { setReferenced } from "../runtime/platform.ts";
 
 export const KEPT_MS = 5000;
 
-/** Each with the address of its source. */
+/** The idle workers, each with the URL of the module that it runs. */
 const idle = new Map<Worker, string>();
 
 /** Keeps a worker that has no job, if that need not keep the program from ending. Else ends it. */
 export function retire(worker: Worker, source: URL): void {
-  const kept = idle.size < navigator.hardwareConcurrency && setAwaited(worker, false);
+  const kept = idle.size < navigator.hardwareConcurrency && setReferenced(worker, false);
   if (!kept) return worker.terminate();
   worker.onerror = worker.onmessage = (event: Event): void => {
     event.preventDefault();

@@ -1,6 +1,7 @@
 // All that only Deno has, or does in its own way. Elsewhere, each function here falls back on what
 // the web's standards give, so that the library runs in a browser too.
 import { SumsiftError } from "../support/errors.ts";
+import { once } from "../support/once.ts";
 
 /** The oldest Deno that the library runs on. */
 export const LEAST_DENO = "2.8.3";
@@ -62,20 +63,21 @@ export function mayLoad(source: URL): boolean {
   return source.protocol !== "file:" || isGranted({ name: "read", path: source });
 }
 
-const unawaited = new WeakSet<Worker>();
+/** The key of Deno's private method to ref or unref a worker: the one symbol that has no name. */
+const refKey = once(() =>
+  Object.getOwnPropertySymbols(Worker.prototype).find(({ description }) => !description)
+);
+/** That method counts its calls, so it must hear only of changes. */
+const unreferenced = new WeakSet<Worker>();
 
-/**
- * Sets whether a worker keeps the program from ending, and says whether that could be done. Deno has
- * a method for it, under the one symbol that has no name. It counts its calls, so only a change is
- * passed on.
- */
-export function setAwaited(worker: Worker, awaited: boolean): boolean {
-  const key = KNOWN_DENO &&
-    Object.getOwnPropertySymbols(Worker.prototype).find(({ description }) => !description);
-  if (!key || awaited !== unawaited.has(worker)) return !!key;
-  Reflect.get(worker, key).call(worker, awaited);
-  if (awaited) unawaited.delete(worker);
-  else unawaited.add(worker);
+/** Sets whether a worker keeps the program from ending, and says whether that could be done. */
+export function setReferenced(worker: Worker, referenced: boolean): boolean {
+  const key = KNOWN_DENO && refKey();
+  if (!key) return false;
+  if (referenced === !unreferenced.has(worker)) return true;
+  Reflect.get(worker, key).call(worker, referenced);
+  if (referenced) unreferenced.delete(worker);
+  else unreferenced.add(worker);
   return true;
 }
 

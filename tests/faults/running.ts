@@ -17,8 +17,8 @@ export default [
   [
     "the workers of a dropped stream keep the program from ending",
     "executor/cpu.ts",
-    "setAwaited(worker, jobs.length > 0)",
-    "setAwaited(worker, true)",
+    "setReferenced(worker, jobs.length > 0)",
+    "setReferenced(worker, true)",
     "search/executor",
   ],
   [
