@@ -149,6 +149,7 @@ export function expressionOf(
   const args = prefixed(
     bind({ ...arrays, ...mapValues(params, (typed) => Object.values(typed)[0]) }),
   );
-  const columns = named.map((key, c) => args[`column${c}`] = items[key]);
+  const columns = named.map((key) => items[key]);
+  columns.forEach((column, c) => args[`column${c}`] = column);
   return { columns, shader, args };
 }

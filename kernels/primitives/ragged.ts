@@ -18,7 +18,7 @@ import {
   type Bundle,
   DISPLAY,
   displayTable,
-  formatCount,
+  formatCounted,
   SHOWN_ROWS,
   shownItems,
 } from "../support/display.ts";
@@ -221,11 +221,7 @@ async function display(
     ) => [`${key} `, [...shownItems<unknown>(data[c]), ...more]]);
     return { row, length: size, ...Object.fromEntries(cells) };
   });
-  return displayTable(
-    `${formatCount(length)} ragged ${length === 1 ? "row" : "rows"}`,
-    await Promise.all(rows),
-    length,
-  );
+  return displayTable(formatCounted(length, "ragged row"), await Promise.all(rows), length);
 }
 
 /** How many items lie under each array of offsets that the library has made. */

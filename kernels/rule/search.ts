@@ -11,7 +11,14 @@ import type { Link } from "../runtime/link.ts";
 import { INSPECT } from "../runtime/platform.ts";
 import { watchWrites } from "../runtime/storage.ts";
 import { check, type Only, refuseOptions } from "../support/check.ts";
-import { type Bundle, DISPLAY, displayTable, formatCount, SHOWN_ROWS } from "../support/display.ts";
+import {
+  type Bundle,
+  DISPLAY,
+  displayTable,
+  formatCount,
+  formatCounted,
+  SHOWN_ROWS,
+} from "../support/display.ts";
 import { LimitError } from "../support/errors.ts";
 import { partOf, sizeOf } from "../support/span.ts";
 import { batchesOf, type Finding, Pace } from "./batch.ts";
@@ -50,7 +57,7 @@ class Table {
     );
     const state = "complete" in this ? ` (${stateOf(this as unknown as Summary)})` : "";
     return displayTable(
-      `${formatCount(this.length)} ${this.length === 1 ? "match" : "matches"}${state}`,
+      formatCounted(this.length, "match", "matches") + state,
       rows,
       this.length,
     );
@@ -114,7 +121,7 @@ class RuleSearch {
       const job = check(jobSchema, asked, "job");
       const options: RunOptions = check(optionsSchema, given, "search options");
       assertShardable(options, ["limit"]);
-      // They are bound only after the call has returned.
+      // The arguments are bound only after the call has returned, when the caller may have changed them.
       const snapshot = { ...args as object };
       return {
         options: { ...options, gpu: deviceOf(gpu as Gpu), device: "gpu" },

@@ -33,6 +33,11 @@ export function formatCount(count: number | bigint): string {
   return (grouped ??= new Intl.NumberFormat("en-US")).format(count);
 }
 
+/** Such as "1 row" or "65,535 rows". */
+export function formatCounted(count: number, one: string, many: string = `${one}s`): string {
+  return `${formatCount(count)} ${count === 1 ? one : many}`;
+}
+
 function cellText(cell: unknown): string {
   const isList = Array.isArray(cell) || ArrayBuffer.isView(cell) && "slice" in cell;
   const items = isList ? shownItems((cell as unknown[]).slice(0, SHOWN_CHARACTERS)) : [cell];

@@ -7,6 +7,7 @@ import {
   displayTable,
   escapeHtml,
   formatCount,
+  formatCounted,
   shownItems,
   withoutMaths,
 } from "../../kernels/support/display.ts";
@@ -27,7 +28,7 @@ function listTable(list: unknown[], most: number = TABLE_ROWS): Record<string, s
   const rows = shownItems(list.slice(0, most)).map((value, index) =>
     Object(value) === value && !isList(value) ? value as object : { index, value }
   );
-  const title = `${formatCount(list.length)} ${list.length === 1 ? "row" : "rows"}`;
+  const title = formatCounted(list.length, "row");
   return displayTable(title, rows, list.length);
 }
 

@@ -7,6 +7,7 @@ import {
   DISPLAY,
   displayTable,
   formatCount,
+  formatCounted,
   SHOWN_ROWS,
 } from "../../support/display.ts";
 import { InputError, LimitError } from "../../support/errors.ts";
@@ -131,7 +132,7 @@ export class PackedMatches implements Matches {
   }
 
   protected title(): string {
-    return `${formatCount(this.length)} ${this.length === 1 ? "match" : "matches"}`;
+    return formatCounted(this.length, "match", "matches");
   }
 
   [DISPLAY](most: number = SHOWN_ROWS): Bundle {

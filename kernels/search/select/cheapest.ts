@@ -24,8 +24,9 @@ const TRIAL_SHARE = 1 / 4;
 type Take = (findings: AsyncIterable<Finding>, enough?: () => boolean) => Promise<boolean>;
 
 /**
- * Iterative deepening: searches each size in turn, from the least. It gives up, and says false, before
- * its expected work would pass `budget`, or its worst the known time of which that is a share.
+ * Iterative deepening: searches each size in turn, from the least. It gives up, and returns false,
+ * before its expected work would pass `budget`, or its worst case `budget / TRIAL_SHARE`, which is
+ * what the sure method costs.
  */
 async function deepen(
   model: Model,

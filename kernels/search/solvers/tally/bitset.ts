@@ -2,6 +2,7 @@
 // need never enter a dead end. Bounds cannot tell that where amounts repeat or are round, since most
 // sums between the extremes are then missing.
 import type { Steps } from "../../../support/steps.ts";
+import { lowestBit } from "../../../support/words.ts";
 import { least, most } from "../../model/decimal.ts";
 import { bitsOf } from "../../model/estimate.ts";
 import type { Knapsack, Model } from "../../model/model.ts";
@@ -93,7 +94,7 @@ export class SumBitset {
       if (fresh === 0) continue;
       into[w] |= fresh;
       for (; fresh !== 0; fresh &= fresh - 1) {
-        stages[32 * w - 1 - Math.clz32(fresh & -fresh)] = stage;
+        stages[32 * (w - 1) + lowestBit(fresh)] = stage;
       }
     }
   }
