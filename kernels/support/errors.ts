@@ -1,3 +1,4 @@
+import { type Message, textOf } from "./message.ts";
 import { namingOptions } from "./wording.ts";
 
 /** The base of every error that Sumsift throws. Each message names a cause and a remedy. */
@@ -5,9 +6,9 @@ export class SumsiftError extends Error {
   readonly #written: string;
 
   /** Words the message for the library. Takes the name of the subclass, for stack traces. */
-  constructor(message: string, options?: ErrorOptions) {
-    super(namingOptions(message), options);
-    this.#written = message;
+  constructor(message: Message, options?: ErrorOptions) {
+    super(namingOptions(textOf(message)), options);
+    this.#written = textOf(message);
     this.name = new.target.name;
   }
 
