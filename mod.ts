@@ -65,7 +65,7 @@ export type { KeyType } from "./kernels/primitives/rank.ts";
 export { type Top, topK } from "./kernels/primitives/keyed/top.ts";
 export { type Counted, runLengths, unique } from "./kernels/primitives/keyed/unique.ts";
 
-export type { Summary } from "./kernels/executor/collector.ts";
+export type { SplitCause, Summary } from "./kernels/executor/summary.ts";
 export type { Placement, Progress, RunOptions } from "./kernels/executor/options.ts";
 
 export { defineSearch } from "./kernels/rule/search.ts";

@@ -1,4 +1,4 @@
-import type { Summary } from "../../kernels/executor/collector.ts";
+import type { Summary } from "../../kernels/executor/summary.ts";
 import { compareMatches } from "../../kernels/search/model/order.ts";
 import { InputError } from "../../kernels/support/errors.ts";
 import { counted } from "../../kernels/support/text.ts";

@@ -1,4 +1,4 @@
-import type { Summary } from "../../kernels/executor/collector.ts";
+import type { Summary } from "../../kernels/executor/summary.ts";
 import type { Match } from "../../kernels/search/model/types.ts";
 import type { Breakdown } from "./counts.ts";
 import type { Verdicts } from "./verdicts.ts";

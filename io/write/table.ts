@@ -1,4 +1,4 @@
-import type { Summary } from "../../kernels/executor/collector.ts";
+import type { Summary } from "../../kernels/executor/summary.ts";
 import { ascending } from "../../kernels/search/model/decimal.ts";
 import { counted, listOf, printable } from "../../kernels/support/text.ts";
 import { align } from "./align.ts";

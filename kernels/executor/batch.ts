@@ -1,8 +1,8 @@
 // What the executor runs. A search of any kind is a sequence of batches, each with a result.
 import type { Device } from "../runtime/storage.ts";
-import type { Span } from "../support/span.ts";
 import { advance, type Steps } from "../support/steps.ts";
 import type { Cpu } from "./cpu.ts";
+import type { Pace } from "./pace.ts";
 
 /** What an engine can take at once. */
 export interface Capacity {
@@ -14,14 +14,15 @@ export interface Capacity {
   workgroupBytes: number;
   /** The most rows in a batch. */
   blocks: number;
+  pace: Pace;
 }
 
 /** A bounded piece of work for an engine. If it finds itself too large, it throws `OutOfMemoryError`. */
 export interface EngineBatch<R> {
   /** Its share of the whole search, from 0 to 1. */
   readonly weight: number;
-  /** The rows that it works on, where `blocks` bounds them. */
-  readonly rows?: Span;
+  /** The steps that it takes, where its plan may turn out to take more than estimated. */
+  readonly steps?: number;
   onGpu(device: Device, signal: AbortSignal): Promise<R>;
   /** Absent where the search is only ever given a GPU. */
   onCpu?(cpu: Cpu, signal: AbortSignal): Promise<R>;
@@ -38,8 +39,9 @@ export interface EngineBatch<R> {
  * and its result, if it has one, is collected by then too.
  */
 export interface HostBatch<R> {
-  /** It is read after the batch has run. */
+  /** As for an engine's batch, but both are read after the batch has run. */
   readonly weight: number;
+  readonly steps?: number;
   onHost(): R | undefined;
 }
 
@@ -50,30 +52,4 @@ export function* inBatches<T>(steps: Steps<T>): Generator<HostBatch<never>, T> {
   let step = advance(steps);
   while (!step.done) yield { weight: 0, onHost: () => void (step = advance(steps)) };
   return step.value;
-}
-
-/** The same batches, with each result changed. */
-export function* mapped<R, S>(
-  batches: Iterable<Batch<R>>,
-  change: (result: R) => S,
-): Generator<Batch<S>> {
-  for (const batch of batches) {
-    if ("onHost" in batch) {
-      yield {
-        get weight(): number {
-          return batch.weight;
-        },
-        onHost: (result = batch.onHost()) => result && change(result),
-      };
-      continue;
-    }
-    yield {
-      weight: batch.weight,
-      rows: batch.rows,
-      onGpu: (device, signal) => batch.onGpu(device, signal).then(change),
-      onCpu: (cpu, signal) => batch.onCpu!(cpu, signal).then(change),
-      split: (smaller = batch.split()) => smaller && mapped(smaller, change),
-      fit: (capacity) => mapped(batch.fit?.(capacity) ?? [batch], change),
-    };
-  }
 }

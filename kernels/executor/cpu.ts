@@ -1,5 +1,6 @@
 import { mayLoad, nextTurn, startThread, type Thread } from "../runtime/platform.ts";
 import { OutOfMemoryError } from "../support/errors.ts";
+import { option, say } from "../support/message.ts";
 import { listen, recall, retire } from "./idle.ts";
 
 /** A function that a worker knows by its name. It gives nothing if its matches outgrow their room. */
@@ -19,7 +20,7 @@ interface Job {
 export function fitting<T>(result: T): NonNullable<T> {
   if (result) return result;
   throw new OutOfMemoryError(
-    "The matches of one batch do not fit. Raise `memoryLimit` (--memory).",
+    say`The matches of one batch do not fit. Raise ${option("memoryLimit")}.`,
   );
 }
 

@@ -10,6 +10,7 @@ import {
 import type { Capacity } from "./batch.ts";
 import { Cpu, JOBS_A_WORKER } from "./cpu.ts";
 import type { Placement, RunOptions } from "./options.ts";
+import { Pace } from "./pace.ts";
 
 /** The working memory of the CPU engine, where no limit is given. */
 export const CPU_BYTES = 2 ** 31;
@@ -24,8 +25,8 @@ export interface Demand {
   gpu: boolean;
 }
 
-/** Whether the options settle on a GPU. */
-export function toldGpu({ device = "auto", gpu }: Placement): boolean {
+/** Whether the options ask for a GPU. */
+export function asksForGpu({ device = "auto", gpu }: Placement): boolean {
   return device === "gpu" || device === "auto" && gpu !== undefined;
 }
 
@@ -44,14 +45,20 @@ export class Engine implements Disposable {
   fallback?: string;
   device?: Device;
   readonly cpu: Cpu;
+  readonly pace: Pace;
 
   /** `worker` is the source of the CPU engine's workers, if it can have any. */
-  constructor(private readonly options: RunOptions & Placement, worker?: URL) {
+  constructor(
+    private readonly options: RunOptions & Placement,
+    takeTurn: () => Promise<void>,
+    worker?: URL,
+  ) {
     this.cpu = new Cpu(worker);
+    this.pace = new Pace(this, takeTurn);
   }
 
   get name(): "gpu" | "cpu" {
-    return !this.fallback && (this.device || toldGpu(this.options)) ? "gpu" : "cpu";
+    return !this.fallback && (this.device || asksForGpu(this.options)) ? "gpu" : "cpu";
   }
 
   /** How many batches to have under way at once. */
@@ -60,14 +67,21 @@ export class Engine implements Disposable {
   }
 
   get capacity(): Capacity {
-    const { blocks = Infinity, memoryLimit = CPU_BYTES } = this.options;
+    const { blocks = Infinity, memoryLimit = CPU_BYTES } = this.options, { pace } = this;
     if (!this.device) {
       const bytes = memoryLimit / this.concurrency;
-      return { engine: "cpu", bytes, arrayBytes: bytes, workgroupBytes: Infinity, blocks };
+      return { engine: "cpu", bytes, arrayBytes: bytes, workgroupBytes: Infinity, blocks, pace };
     }
     const { info, allocator, link: { workgroupBudget: workgroupBytes } } = this.device;
     const engine = info.software ? "software" : "hardware";
-    return { engine, bytes: allocator.room, arrayBytes: info.bindingBytes, workgroupBytes, blocks };
+    return {
+      engine,
+      bytes: allocator.room,
+      arrayBytes: info.bindingBytes,
+      workgroupBytes,
+      blocks,
+      pace,
+    };
   }
 
   /** Opens what the options ask for, or else what the demand repays. */
@@ -104,6 +118,7 @@ export class Engine implements Disposable {
 
   [Symbol.dispose](): void {
     this.cpu[Symbol.dispose]();
+    for (const cause of this.device ? this.pace.splitFor : []) this.device!.common.splits[cause]++;
     this.device?.[Symbol.dispose]();
   }
 }

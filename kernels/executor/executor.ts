@@ -1,8 +1,7 @@
 // The one loop that runs every search. It alone has progress, cancellation, the time limit,
-// splitting when memory is short, and overlapping batches.
+// counted work, splitting when memory is short, and overlapping batches.
 import { nextTurn, signalTurn } from "../runtime/platform.ts";
 import { OutOfMemoryError, SumsiftError } from "../support/errors.ts";
-import { sizeOf, type Span } from "../support/span.ts";
 import { advance, type Steps } from "../support/steps.ts";
 import type { Batch, Capacity, EngineBatch } from "./batch.ts";
 import { Engine } from "./engine.ts";
@@ -16,7 +15,7 @@ const MAX_DELAY_MS = 2 ** 31 - 1;
 /** Is thrown through a search to end it early, with what it has found. */
 export class Stopped extends Error {}
 
-/** The same, because its time is up. */
+/** Ends a search early because its time is up. */
 export class TimeUp extends Stopped {}
 
 /** A batch that has been taken from its source. */
@@ -38,7 +37,7 @@ async function* refitted<R>(
   const fitted = (batch: Batch<R>): Iterable<Batch<R>> =>
     "fit" in batch ? batch.fit!(capacity) : [batch];
   for (const { batch, pending } of taken) {
-    // One for the calling thread has run already.
+    // A batch for the calling thread has run already.
     const result = "onHost" in batch ? await pending : undefined;
     yield* "onHost" in batch ? [{ weight: batch.weight, onHost: () => result }] : fitted(batch);
   }
@@ -56,12 +55,14 @@ export class Executor implements Disposable {
   /** The promises of `onProgress` that have not settled. */
   readonly #reports = new Set<Promise<unknown>>();
   #lastTurn = performance.now();
-  /** The batches of rows that have run, the rows in them, and where the last one began. */
-  readonly #ran = { batches: 0, rows: 0, start: -1 };
+  /** The steps of the batches that have been started. */
+  #steps = 0;
+  /** For each call of `within` that is under way, a function that throws once its steps are too many. */
+  readonly #budgets = new Set<(steps: number) => void>();
 
   constructor(private readonly options: RunOptions & Placement, worker?: URL) {
     const { signal, timeLimit = Infinity } = options;
-    this.engine = new Engine(options, worker);
+    this.engine = new Engine(options, () => this.#takeTurn(), worker);
     this.#signal = AbortSignal.any([signal ?? [], this.#stop.signal].flat());
     this.#deadline = performance.now() + timeLimit;
     if (timeLimit < MAX_DELAY_MS) {
@@ -110,11 +111,44 @@ export class Executor implements Disposable {
     }
   }
 
-  #report(weight: number, count: bigint): void {
+  /**
+   * Passes results on until `isSpent` says that the steps of their batches are too many. It returns
+   * whether they came to their end first. Steps are counted, not timed, so the outcome repeats.
+   */
+  async *within<R>(
+    results: AsyncIterable<R>,
+    isSpent: (steps: number) => boolean,
+  ): AsyncGenerator<R, boolean> {
+    const start = this.#steps, spent = new Error("The budget is spent.");
+    const budget = (steps: number): void => {
+      if (isSpent(steps - start)) throw spent;
+    };
+    this.#budgets.add(budget);
+    try {
+      yield* results;
+      return true;
+    } catch (error) {
+      if (error !== spent) throw error;
+      return false;
+    } finally {
+      this.#budgets.delete(budget);
+    }
+  }
+
+  /** Ends the results of any call of `within` whose budget would be spent by so many `more` steps. */
+  expect(more: number): void {
+    for (const budget of this.#budgets) budget(this.#steps + more);
+  }
+
+  /** Passes outcomes on, and shows their matches in the progress. */
+  async *showing<O extends { count: bigint }>(outcomes: AsyncIterable<O>): AsyncGenerator<O> {
+    for await (const outcome of outcomes) yield (this.#progress.count += outcome.count, outcome);
+  }
+
+  #report(weight: number): void {
     const { limit, onProgress } = this.options;
     const progress = this.#progress;
     progress.fraction = Math.min(progress.fraction + weight, 1);
-    progress.count += count;
     if (limit !== undefined && progress.count > limit) progress.count = BigInt(limit);
     const returned: unknown = onProgress?.({ ...progress });
     if (typeof Object(returned).then !== "function") return;
@@ -126,19 +160,10 @@ export class Executor implements Disposable {
     this.#reports.add(report);
   }
 
-  #tally(rows?: Span): void {
-    if (!rows) return;
-    const ran = this.#ran;
-    // Batches that divide one row among them count it once.
-    if (rows[0] !== ran.start || sizeOf(rows) > 1) ran.rows += sizeOf(rows);
-    ran.start = rows[0];
-    ran.batches++;
-  }
-
-  /** Reports the end of the search if it is `complete`, and throws if any report has failed. */
+  /** Makes the last report, and throws if any report has failed. */
   async conclude(complete: boolean): Promise<void> {
     clearTimeout(this.#timer);
-    if (complete) this.#report(1, 0n);
+    this.#report(Number(complete));
     const reports = Promise.all(this.#reports);
     if (this.#reports.size > 0) await (this.#stop.signal.aborted ? reports : this.wait(reports));
   }
@@ -168,9 +193,11 @@ export class Executor implements Disposable {
       const next = source.next();
       const { done, value: batch } = next instanceof Promise ? await this.wait(next) : next;
       if (done) return false;
+      this.expect(0);
+      const result = "onHost" in batch ? batch.onHost() : undefined;
+      this.#steps += batch.steps ?? 0;
       if ("onHost" in batch) {
-        const result = batch.onHost();
-        if (result === undefined) this.#report(batch.weight, 0n);
+        if (result === undefined) this.#report(batch.weight);
         else queue.push({ batch, pending: Promise.resolve(result) });
         break;
       }
@@ -181,11 +208,8 @@ export class Executor implements Disposable {
     return true;
   }
 
-  /**
-   * The results of batches, in their order. One that does not fit is split, and tried again.
-   * `countOf` gives the matches that a result adds to the progress.
-   */
-  async *run<R>(batches: Source<R>, countOf: (result: R) => bigint = () => 0n): AsyncGenerator<R> {
+  /** The results of batches, in their order. One that does not fit is split, and tried again. */
+  async *run<R>(batches: Source<R>): AsyncGenerator<R> {
     const { engine } = this;
     const source = Symbol.asyncIterator in batches
       ? batches[Symbol.asyncIterator]()
@@ -205,18 +229,17 @@ export class Executor implements Disposable {
           const batch = head.batch as EngineBatch<R>;
           const smaller = error instanceof OutOfMemoryError ? batch.split() : undefined;
           for (const { prefetched } of queue) prefetched?.[Symbol.dispose]();
-          if (smaller) yield* this.run(smaller, countOf);
-          else if (!engine.device || !engine.leaveGpu(error)) throw error;
-          else {return yield* this.run(
-              refitted([head, ...queue.splice(0)], source, engine.capacity),
-              countOf,
-            );}
-          continue;
+          if (smaller) {
+            engine.pace.splitFor.add("memory");
+            yield* this.run(smaller);
+            continue;
+          }
+          if (!engine.device || !engine.leaveGpu(error)) throw error;
+          return yield* this.run(refitted([head, ...queue.splice(0)], source, engine.capacity));
         }
-        this.#tally((head.batch as EngineBatch<R>).rows);
-        this.#report(head.batch.weight, countOf(result));
         this.options.signal?.throwIfAborted();
         yield result;
+        this.#report(head.batch.weight);
       }
     } finally {
       for (const { pending, prefetched } of queue) {
@@ -230,9 +253,6 @@ export class Executor implements Disposable {
   [Symbol.dispose](): void {
     clearTimeout(this.#timer);
     this.#stop.abort();
-    const { device } = this.engine, { batches, rows } = this.#ran;
-    const called = Math.max(1, Math.ceil(rows / (this.options.blocks ?? Infinity)));
-    if (device && batches > called) device.common.splitSearches++;
     this.engine[Symbol.dispose]();
   }
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Gpu } from "../runtime/gpu.ts";
 import { functionSchema } from "../support/check.ts";
 import { InputError } from "../support/errors.ts";
+import { option, say } from "../support/message.ts";
 
 export const MAX_SHARDS = 2 ** 16;
 
@@ -51,9 +52,13 @@ export const RUN_OPTIONS: z.ZodRawShape = {
   onProgress: functionSchema,
 };
 
-/** Refuses a shard together with any of the options in `keys`, which look at all the matches. */
+/** Refuses a shard together with any of the options in `keys`, for which shards would not merge. */
 export function assertShardable(options: RunOptions, keys: string[]): void {
   const key = keys.find((key) => (Object(options)[key] ?? false) !== false);
   if (!options.shard || !key) return;
-  throw new InputError(`A shard (--shard) cannot know the others' matches. Leave out \`${key}\`.`);
+  throw new InputError(
+    say`A search with ${option("shard")} cannot know the other shards' matches. Leave out ${
+      option(key)
+    }.`,
+  );
 }

@@ -2,7 +2,7 @@
 // part of its work, which must depend on neither the engine nor the memory.
 import { DEFAULT_MEMORY_LIMIT } from "../runtime/gpu.ts";
 import { type Part, WHOLE } from "../support/span.ts";
-import { CPU_BYTES, toldGpu } from "./engine.ts";
+import { asksForGpu, CPU_BYTES } from "./engine.ts";
 import type { Placement, RunOptions } from "./options.ts";
 
 /** Shards plan for this much memory, whatever they have, so that they all plan alike. */
@@ -27,18 +27,19 @@ export function divide({ shard = WHOLE }: RunOptions, rows: number, origin?: num
   return { rows: [Math.min(first, rows), rows, count], part: WHOLE };
 }
 
-/** What a plan may depend on: the memory for one table and in all, and whether it is sure of a GPU. */
-export function assumptionsOf(
-  options: RunOptions & Placement,
-): { bytes: number; memory: number; onGpu: boolean } {
-  const { shard, memoryLimit: memory = DEFAULT_MEMORY_LIMIT, gpu } = options;
-  if (shard) {
-    return {
-      bytes: SHARD_BYTES,
-      memory: DEFAULT_MEMORY_LIMIT,
-      onGpu: shard.count === 1 && toldGpu(options),
-    };
-  }
-  const bytes = Math.min(memory, gpu?.info.bindingBytes ?? Infinity, CPU_BYTES / 2);
-  return { bytes, memory, onGpu: toldGpu(options) };
+/** The memory that a plan may count on: for one table that cannot be split, and in all. */
+export interface PlannedMemory {
+  table: number;
+  total: number;
+}
+
+export function plannedMemory(options: RunOptions & Placement): PlannedMemory {
+  const { shard, memoryLimit: total = DEFAULT_MEMORY_LIMIT, gpu } = options;
+  if (shard) return { table: SHARD_BYTES, total: DEFAULT_MEMORY_LIMIT };
+  return { table: Math.min(total, gpu?.info.bindingBytes ?? Infinity, CPU_BYTES / 2), total };
+}
+
+/** Whether a plan may count on a GPU. Other shards may have none. */
+export function plansForGpu(options: RunOptions & Placement): boolean {
+  return asksForGpu(options) && (options.shard?.count ?? 1) === 1;
 }

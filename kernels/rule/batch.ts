@@ -1,43 +1,24 @@
 // The batches of an author's search: some rows and variants are tried, and their matches recorded.
 import type { Batch, Capacity, EngineBatch } from "../executor/batch.ts";
-import type { Outcome } from "../executor/collector.ts";
+import type { Pace } from "../executor/pace.ts";
+import type { Outcome } from "../executor/run.ts";
 import { collect, countKept } from "../primitives/collect.ts";
 import { type HostArray, hostArray } from "../runtime/element.ts";
 import { type Arguments, tryThreads } from "../runtime/launch.ts";
 import { readBack } from "../runtime/read_back.ts";
 import type { Device } from "../runtime/storage.ts";
 import { OutOfMemoryError } from "../support/errors.ts";
+import { option, say } from "../support/message.ts";
 import { cutSpan, sizeOf, type Span } from "../support/span.ts";
 import { everyNth, type Piece } from "./rows.ts";
 import { layoutOf, type Rule } from "./rule.ts";
 
-/** Candidates in a first batch, and in the largest. Their numbers, padded, must fit 32 bits. */
-const FIRST_CANDIDATES = { hardware: 2 ** 27, software: 2 ** 20 };
+/** The most candidates in a batch. Their numbers, padded, must fit 32 bits. */
 const MAX_CANDIDATES = 2 ** 31;
-/** How long a batch should take, in milliseconds. */
-const BATCH_MS = 50;
 /** The most bytes of columns in a batch, so that a dense one is not long in coming. */
 const MAX_COLUMN_BYTES = 2 ** 27;
 /** The pieces of a dense batch aim at this share of the room, since matches lie unevenly. */
 const FILL = 0.8;
-
-/** The cost of a rule is unknown, so the size of its batches follows how long they take. */
-export class Pace {
-  candidates: number;
-
-  constructor({ info }: Device) {
-    this.candidates = FIRST_CANDIDATES[info.software ? "software" : "hardware"];
-  }
-
-  note(candidates: number, ms: number): void {
-    const fitting = Math.min(candidates * BATCH_MS / ms, MAX_CANDIDATES);
-    // A small batch, or one that had to compile, takes longer than its candidates do.
-    if (fitting > this.candidates) this.candidates = fitting;
-    else if (ms > 2 * BATCH_MS && 2 * candidates > this.candidates) {
-      this.candidates = Math.max(fitting, this.candidates / 4, 2 ** 12);
-    }
-  }
-}
 
 /** What all the batches of one piece of rows share. */
 export interface Job {
@@ -65,23 +46,23 @@ export function* batchesOf(
   variants: Span,
   capacity: Capacity,
 ): Generator<Batch<Finding>> {
-  const { rule: { row }, piece: { values }, pace } = job;
+  const { rule: kernel, rule: { row, stepsEach }, piece: { values } } = job, { pace } = capacity;
   const { stride, bits } = layoutOf(sizeOf(variants));
   // Collecting takes a little for each tile, and rows on the host must be uploaded.
   const lineBytes = stride / bits / 4 + (ArrayBuffer.isView(values) ? 4 * row![2] : 0);
-  const fit = Math.min(
-    capacity.blocks,
-    Math.min(capacity.bytes / 2, capacity.arrayBytes) / lineBytes,
-  );
-  for (let line = 0, end; line < lines && sizeOf(variants) > 0; line = end) {
-    end = Math.min(lines, line + Math.max(1, Math.floor(Math.min(fit, pace.candidates / stride))));
+  const someLines = pace.pieces({
+    span: [0, sizeOf(variants) > 0 ? lines : 0],
+    kernel,
+    stepsEach: stepsEach * stride,
+    asked: Math.min(capacity.blocks, MAX_CANDIDATES / stride),
+    fitting: Math.min(capacity.bytes / 2, capacity.arrayBytes) / lineBytes,
+  });
+  for (const rows of someLines) {
     // Only a batch of one row takes part of the variants, which keeps matches in order.
-    for (let start = variants[0], stop; start < variants[1]; start = stop) {
-      stop = end - line > 1
-        ? variants[1]
-        : Math.min(variants[1], start + Math.floor(pace.candidates));
-      yield new RuleBatch(job, [line, end], [start, stop]);
-    }
+    const spans = sizeOf(rows) > 1
+      ? [variants]
+      : pace.pieces({ span: variants, kernel, stepsEach, asked: MAX_CANDIDATES });
+    for (const span of spans) yield new RuleBatch(job, rows, span);
   }
 }
 
@@ -91,7 +72,7 @@ class RuleBatch implements EngineBatch<Finding> {
 
   constructor(
     private readonly job: Job,
-    readonly rows: Span,
+    private readonly rows: Span,
     private readonly variants: Span,
   ) {}
 
@@ -142,22 +123,27 @@ class RuleBatch implements EngineBatch<Finding> {
     );
     if (excess <= 1 || total <= 1) return;
     this.#excess = Math.max(2, excess / FILL);
-    throw new OutOfMemoryError("The matches of one batch do not fit. Raise memoryLimit.");
+    throw new OutOfMemoryError(
+      say`The matches of one batch do not fit. Raise ${option("memoryLimit")}.`,
+    );
   }
 
-  async onGpu(device: Device): Promise<Finding> {
-    const { rule, pace, list, most } = this.job;
+  onGpu(device: Device): Promise<Finding> {
+    const { job: { rule, pace }, rows, variants } = this;
+    const steps = rule.stepsEach * sizeOf(rows) * layoutOf(sizeOf(variants)).stride;
+    return pace.timed(rule, steps, () => this.#search(device));
+  }
+
+  async #search(device: Device): Promise<Finding> {
+    const { rule, list, most } = this.job;
     using held = new DisposableStack();
     const args = this.#arguments(device, held);
     const layout = layoutOf(sizeOf(this.variants));
     const source = rule.source(device, sizeOf(this.rows), layout, args);
-    const start = performance.now();
-    const counted = (): void =>
-      pace.note(sizeOf(this.rows) * layout.stride, performance.now() - start);
-    if (!list) return { count: BigInt(await countKept(source).finally(counted)) };
+    if (!list) return { count: BigInt(await countKept(source)) };
 
     const ids = held.use(
-      await collect(source, "u32", (total) => (counted(), this.#admit(device, total))),
+      await collect(source, "u32", (total) => this.#admit(device, total)),
     );
     const length = Math.min(ids.length, most);
     if (length === 0) return { count: 0n };

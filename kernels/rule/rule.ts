@@ -1,5 +1,6 @@
 // An author's declaration, checked and turned into the two shaders of its search.
 import { z } from "zod";
+import type { KernelSpeed } from "../executor/pace.ts";
 import type { Source } from "../primitives/collect.ts";
 import { mapValues } from "../primitives/columns.ts";
 import { type Declaration, declare, namedSchema, type Signature } from "../runtime/declaration.ts";
@@ -80,7 +81,10 @@ function lookupsIn(code: string, arrays: string[]): Lookup[] {
   });
 }
 
-export class Rule {
+export class Rule implements KernelSpeed {
+  /** A guess at the cost of a candidate. It sizes the first batch; measured time sizes the rest. */
+  readonly stepsEach = 10;
+  readonly speedup = 270;
   readonly name: string;
   readonly row?: Column;
   readonly columns: Column[];

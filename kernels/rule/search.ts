@@ -1,13 +1,13 @@
 import { z } from "zod";
-import { Collector, type Prefix, stateOf, type Summary } from "../executor/collector.ts";
 import type { Executor } from "../executor/executor.ts";
 import { assertShardable, RUN_OPTIONS, type RunOptions } from "../executor/options.ts";
+import { type Prefix, Run } from "../executor/run.ts";
 import { divide } from "../executor/shard.ts";
+import { stateOf, type Summary } from "../executor/summary.ts";
 import { deviceOf } from "../runtime/device_of.ts";
 import { concat, type HostArray, type ItemType } from "../runtime/element.ts";
 import type { Gpu } from "../runtime/gpu.ts";
 import { compiled } from "../runtime/launch.ts";
-import type { Link } from "../runtime/link.ts";
 import { INSPECT } from "../runtime/platform.ts";
 import { Snapshot } from "../runtime/snapshot.ts";
 import { check, type Only, refuseOptions } from "../support/check.ts";
@@ -21,7 +21,7 @@ import {
 } from "../support/display.ts";
 import { LimitError } from "../support/errors.ts";
 import { partOf, sizeOf } from "../support/span.ts";
-import { batchesOf, type Finding, Pace } from "./batch.ts";
+import { batchesOf, type Finding } from "./batch.ts";
 import { MAX_COUNT, piecesOf } from "./rows.ts";
 import { type Column, Rule } from "./rule.ts";
 import type { Search, SearchDeclaration } from "./types.ts";
@@ -75,7 +75,6 @@ function cutTo(layout: Column[], { matches, length }: Prefix<HostArray[]>): Host
 
 class RuleSearch {
   readonly #rule: Rule;
-  readonly #paces = new WeakMap<Link, Pace>();
 
   constructor(declaration: SearchDeclaration) {
     this.#rule = new Rule(declaration);
@@ -92,8 +91,6 @@ class RuleSearch {
     const device = engine.device!;
     using held = new DisposableStack();
     const args = rule.bind(device, given, held);
-    const pace = this.#paces.get(device.link) ?? new Pace(device);
-    this.#paces.set(device.link, pace);
     // A mistake in the record should not wait for the first match to show.
     if (list) await compiled(device, rule.recording);
     for await (const piece of executor.each(piecesOf(job.rows, rule.row))) {
@@ -102,17 +99,17 @@ class RuleSearch {
       const unit = piece.origin === undefined ? 1 / (lines * sizeOf(variants)) : 0;
       const most = (options.limit ?? Infinity) + 1;
       const batches = batchesOf(
-        { rule, args, pace, list, most, piece, first, step, unit },
+        { rule, args, pace: engine.pace, list, most, piece, first, step, unit },
         lines,
         variants,
         engine.capacity,
       );
-      yield* executor.run(batches, ({ count }) => count);
+      yield* executor.showing(executor.run(batches));
     }
   }
 
-  #search(list: boolean, [gpu, asked, args = {}, given = {}]: unknown[]): Collector<HostArray[]> {
-    return new Collector(given, () => {
+  #search(list: boolean, [gpu, asked, args = {}, given = {}]: unknown[]): Run<HostArray[]> {
+    return new Run(given, () => {
       const job = check(jobSchema, asked, "job");
       const options: RunOptions = check(optionsSchema, given, "search options");
       assertShardable(options, ["limit"]);

@@ -1,4 +1,4 @@
-import type { Summary } from "../executor/collector.ts";
+import type { Summary } from "../executor/summary.ts";
 import type { RunOptions } from "../executor/options.ts";
 import type { ArgumentsOf, Declaration } from "../runtime/declaration.ts";
 import type { HostArray } from "../runtime/element.ts";

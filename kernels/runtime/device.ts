@@ -50,7 +50,15 @@ export class PooledDevice implements Device {
     const counters = { uploads: 0, uploadedBytes: 0, readBacks: 0, readBytes: 0 };
     const info = { ...link.info, bindingBytes };
     const lent = new Set<object>();
-    const common = { link, pool, info, counters, lent, splitSearches: 0, closed: false };
+    const common = {
+      link,
+      pool,
+      info,
+      counters,
+      lent,
+      splits: { memory: 0, time: 0 },
+      closed: false,
+    };
     const device = new PooledDevice(common, pool);
     device.#close = releaseWith(device, closer(common, ownsLink));
     return device;

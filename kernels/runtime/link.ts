@@ -40,6 +40,8 @@ export class Link {
   readonly log: FaultLog;
   /** Once set, no result of this device can be trusted. */
   fault?: SumsiftError;
+  /** The time that reads have waited for the device, without that of copying what they read. */
+  waitedMs = 0;
 
   /** What the next submit will have. */
   readonly commands: Commands;

@@ -179,11 +179,15 @@ function takeMapped(buffer: GPUBuffer, bytes: number, into?: Uint8Array): ArrayB
   return data;
 }
 
-/** The first `bytes` of a staging buffer, after the commands submitted so far; in new memory, or `into` some. */
+/**
+ * The first `bytes` of a staging buffer, after the commands submitted so far; in new memory, or
+ * `into` some. `beforeCopy` is called before each attempt to copy them.
+ */
 export async function contentsOf(
   buffer: GPUBuffer,
   bytes: number,
   into?: Uint8Array,
+  beforeCopy?: () => void,
 ): Promise<ArrayBuffer> {
   // Mapping holds this thread until the device is done, so all else goes first, while it works.
   if (deno) await nextTurn();
@@ -193,11 +197,13 @@ export async function contentsOf(
   if (mappedBefore.has(buffer)) {
     mapped.catch(() => {});
     try {
+      beforeCopy?.();
       return takeMapped(buffer, bytes, into);
     } catch {
       // It is not mapped yet, or never will be; the promise tells which.
     }
   }
   await mapped;
+  beforeCopy?.();
   return takeMapped(buffer, bytes, into);
 }

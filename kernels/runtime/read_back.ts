@@ -20,8 +20,8 @@ export interface Common {
   readonly counters: Record<Exclude<keyof Traffic, "allocations">, number>;
   /** The arrays whose buffers another library has. The garbage collector must not free those. */
   readonly lent: Set<object>;
-  /** How many searches ran in more batches than their `blocks` called for. */
-  splitSearches: number;
+  /** How many searches have cut their batches smaller, for each cause. */
+  readonly splits: { memory: number; time: number };
   closed: boolean;
 }
 
@@ -91,10 +91,14 @@ async function roundTrip(device: Channel, spans: Span[]): Promise<ArrayBuffer[]>
         return at + bytes;
       }, 0)
     );
+    const start = performance.now(), mappedAt: number[] = [];
     link.flush();
     const reads = await Promise.allSettled(
-      allocations.map(({ buffer }, k) => contentsOf(buffer, sizes[k], groups[k][0].into)),
+      allocations.map(({ buffer }, k) =>
+        contentsOf(buffer, sizes[k], groups[k][0].into, () => mappedAt[k] = performance.now())
+      ),
     );
+    link.waitedMs += (mappedAt[0] ?? start) - start;
     await link.settle();
     device.link.assertSound();
     common.counters.readBacks++;

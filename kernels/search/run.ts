@@ -1,20 +1,18 @@
-// One search for sums, from a query to findings: problems are planned, and their batches are run.
-import { Collector } from "../executor/collector.ts";
-import { type Executor, Stopped } from "../executor/executor.ts";
-import { assertShardable, type RunOptions } from "../executor/options.ts";
-import { assumptionsOf } from "../executor/shard.ts";
-import type { Finding, Hits } from "./model/hits.ts";
+// One search for sums, from a query to findings: each problem is planned, and its plan is run.
+import { Counts } from "../executor/collectors/counts.ts";
+import { type Executor, Stopped, TimeUp } from "../executor/executor.ts";
+import { Run } from "../executor/run.ts";
+import type { Finding, Hits, Selected } from "./model/hits.ts";
 import type { Problem } from "./model/problem.ts";
 import { problemsOf, take } from "./model/problems.ts";
 import { checkOptions, checkQuery } from "./model/query.ts";
-import type { Query, SearchOptions } from "./model/types.ts";
-import { COSTS, demandOf, MAX_WORK } from "./plan/costs.ts";
-import { planOf } from "./plan/plan.ts";
-import { assertFeasible, timeOn } from "./plan/refusal.ts";
+import type { CountKey, Query, SearchOptions } from "./model/types.ts";
+import { Planner } from "./plan/planner.ts";
+import { thenRest } from "./plan/selector.ts";
+import { selectorOf, type Use } from "./selector_of.ts";
 import { inOrder } from "./results/row_sorter.ts";
-import type { Runner } from "./select/runner.ts";
-import type { Counting } from "./select/select.ts";
-import type { Goal } from "./solvers/solver.ts";
+import { unpack } from "./results/selected.ts";
+import { findingsOf } from "./solvers/solver.ts";
 import type {} from "./worker.ts";
 
 /**
@@ -24,75 +22,98 @@ import type {} from "./worker.ts";
 const ENDING = /\/search\/run(\.[jt]s)$/.exec(import.meta.url)?.[1];
 const WORKER = ENDING ? new URL(`./worker${ENDING}`, import.meta.url) : undefined;
 
-/** What each way of asking wants: whether to list, how much to sort, and how much it can keep. */
-export type Intent = Pick<Goal, "list" | "sortable" | "room">;
-
-export function goalOf(options: SearchOptions, intent: Intent): Goal {
-  const { limit = Infinity, force = false, algorithm } = options;
-  return { ...intent, ...assumptionsOf(options), limit, force, algorithm, costs: COSTS };
+/** What a way of asking does with the matches. */
+export interface Intent extends Use {
+  /** The most matches of a row to hold back, so as to put them in order. */
+  sortable: number;
 }
 
-/** Plans problems and runs them. Streamed rows bring plan after plan, and their work adds up. */
-class Search implements Runner {
-  #work = 0;
+export function listing(sortable: number, room: number = Infinity): Intent {
+  return { list: true, sortable, room };
+}
 
-  constructor(readonly executor: Executor) {}
+/** The intent of counting matches, as a whole or by a key. An item that is used twice counts once. */
+export function counting(by?: CountKey): Intent {
+  const keysOf = ({ hit }: Selected): Iterable<number> =>
+    by === "item" ? new Set(hit.indices) : [hit[by!]];
+  const counted = by && { by, counts: new Counts(keysOf) };
+  return { list: false, sortable: 2 ** 16, room: Infinity, counting: counted };
+}
 
-  /** Every match of some problems. */
-  async *all(problems: AsyncIterable<Problem>, goal: Goal): AsyncGenerator<Finding> {
-    for await (const problem of problems) yield* this.ordered(problem, goal);
-  }
+/** What is planned for an intent. Counts by a key of only some matches are made from their listing. */
+export function plannedUse(intent: Intent, options: SearchOptions): Use {
+  const { limit, limitEach, sample, closest } = options;
+  const selects = limit !== undefined || limitEach || sample || closest;
+  return intent.counting && selects ? { list: true, room: Infinity } : intent;
+}
 
-  /** The matches of a problem, for the caller. */
-  ordered(problem: Problem, goal: Goal): AsyncIterable<Finding> {
-    return inOrder(this.search(problem, goal, true), this.executor);
-  }
-
-  /** The findings of a problem, in no order within a row. With `shown`, they count as progress. */
-  async *search(problem: Problem, goal: Goal, shown: boolean = false): AsyncGenerator<Finding> {
-    const { executor, executor: { engine } } = this;
-    const plan = await planOf(problem, goal);
-    // What would be too long even on a GPU is refused before one is opened.
-    if (plan.work > MAX_WORK) assertFeasible(plan, problem, goal, { engine: "hardware" });
-    await engine.prepare(demandOf(plan, this.#work += plan.work));
-    assertFeasible(plan, problem, goal, engine.capacity);
-    const batches = plan.batches(engine.capacity, problem.part, problem.weight);
-    // One match past the limit shows whether the answer is complete, but that may take too long to learn.
-    const hasty = timeOn(engine.capacity, plan) > goal.costs.long && !goal.draw;
-    let found = 0n;
-    for await (const finding of executor.run(batches, ({ count }) => shown ? count : 0n)) {
-      yield finding;
-      if (hasty && (found += finding.count) >= Math.max(goal.limit, 1)) throw new Stopped();
+/** The findings that are selected from some problems. It ends with `Stopped` if it may leave any out. */
+async function* selected(
+  planner: Planner,
+  problems: AsyncIterable<Problem>,
+  intent: Intent,
+): AsyncGenerator<Finding> {
+  const { executor, options } = planner, use = plannedUse(intent, options);
+  const selector = await selectorOf(planner, use);
+  async function* planned(): AsyncGenerator<Finding> {
+    for await (const problem of problems) {
+      const plan = await selector.plan(problem);
+      await planner.admit(plan, planner.goal(use.list, options.limit));
+      yield* inOrder(
+        executor.showing(findingsOf(plan, executor, problem)),
+        executor,
+        intent.sortable,
+      );
     }
+  }
+  yield* thenRest(planned(), () => selector.rest());
+  if (selector.isCut()) throw new Stopped();
+}
+
+/** The findings of a search that counts by a key. Every key gets a count, even past a limit. */
+async function* counted(
+  planner: Planner,
+  problems: AsyncIterator<Problem>,
+  intent: Intent,
+): AsyncGenerator<Finding> {
+  const { executor, options, query } = planner, { by, counts } = intent.counting!;
+  counts.cover(by === "target" ? query.targets?.length ?? 1 : 0);
+  const next = async (): Promise<IteratorResult<Problem>> => {
+    const result = await problems.next();
+    if (!result.done && by !== "target") counts.cover(result.value.keys(by));
+    return result;
+  };
+  const coverRest = async (): Promise<void> => {
+    while (by !== "target" && !(await next()).done);
+  };
+  let left = options.limit ?? Infinity;
+  try {
+    for await (
+      const finding of selected(planner, { [Symbol.asyncIterator]: () => ({ next }) }, intent)
+    ) {
+      await unpack(finding, executor, (match) => left-- > 0 && counts.add(match));
+      if (left < 0) await coverRest();
+      yield finding;
+    }
+  } catch (error) {
+    if (error instanceof Stopped && !(error instanceof TimeUp)) await coverRest();
+    throw error;
+  } finally {
+    await problems.return?.();
   }
 }
 
 /** A search that takes its arguments now, and starts when it is first collected. */
-export function searchOf(
-  asked: Query,
-  given: SearchOptions,
-  intent: Intent,
-  counting?: Counting,
-): Collector<Hits> {
-  return new Collector(given, () => {
-    const query = checkQuery(asked), options = checkOptions(given, query);
-    const goal = goalOf(options, intent), taken = take(query);
-    if (counting && counting.by !== "target") {
-      assertShardable({ ...options, countSumsBy: true } as RunOptions, ["countSumsBy"]);
-    }
+export function searchOf(asked: Query, given: SearchOptions, intent: Intent): Run<Hits> {
+  return new Run(given, () => {
+    const taken = take(checkQuery(asked)), { query } = taken;
+    const options = checkOptions(given, query, intent.list);
     async function* outcomes(executor: Executor): AsyncGenerator<Finding> {
       const problems = executor.each(problemsOf(taken, options, executor));
-      const search = new Search(executor);
-      const { sample, limitEach, closest } = options;
-      const findings = counting || sample || limitEach || closest || query.rank && goal.list
-        ? (await import("./select/select.ts")).select(problems, {
-          query,
-          options,
-          goal,
-          runner: search,
-        }, counting)
-        : search.all(problems, goal);
-      for await (const finding of findings) {
+      const planner = new Planner(executor, query, options);
+      for await (
+        const finding of (intent.counting ? counted : selected)(planner, problems, intent)
+      ) {
         yield intent.list ? finding : { ...finding, matches: undefined };
       }
     }

@@ -1,16 +1,11 @@
 import { z } from "zod";
-import type { Prefix, Summary } from "../executor/collector.ts";
-import { wouldUseHardware } from "../executor/engine.ts";
-import { Executor } from "../executor/executor.ts";
-import { DEFAULT_MEMORY_LIMIT } from "../runtime/gpu.ts";
-import { formatBytes } from "../support/bytes.ts";
+import type { Prefix } from "../executor/run.ts";
+import type { Summary } from "../executor/summary.ts";
 import { check } from "../support/check.ts";
 import { formatCount } from "../support/display.ts";
 import { TimeLimitError } from "../support/errors.ts";
-import { namingOptions } from "../support/wording.ts";
+import { textOf } from "../support/message.ts";
 import { HELD_BYTES, type Hits } from "./model/hits.ts";
-import { problemsOf, take } from "./model/problems.ts";
-import { checkOptions, checkQuery } from "./model/query.ts";
 import type {
   CountKey,
   Explanation,
@@ -19,20 +14,13 @@ import type {
   SearchOptions,
   SumStream,
 } from "./model/types.ts";
-import { cpuWork, demandOf, gpuWork } from "./plan/costs.ts";
-import { planOf } from "./plan/plan.ts";
-import { refusalOf } from "./plan/refusal.ts";
+import { explain } from "./explain.ts";
+import { tooManyToList } from "./plan/refusal.ts";
 import { FoundMatches, PackedMatches } from "./results/matches.ts";
-import { goalOf, type Intent, searchOf } from "./run.ts";
-import { type Plan, tooManyToList } from "./solvers/solver.ts";
+import { counting, listing, searchOf } from "./run.ts";
 
 /** The joined matches that come to `HELD_BYTES`. */
 const HELD_JOINED = 2 ** 24;
-
-/** About the most that the batches of the CPU engine take together. */
-const CPU_BATCH_BYTES = 2 ** 28;
-
-const COUNT: Intent = { list: false, sortable: 0, room: Infinity };
 
 /**
  * Finds every combination that meets a target, ordered by row, then target, then place in
@@ -49,16 +37,18 @@ const COUNT: Intent = { list: false, sortable: 0, room: Infinity };
  * ```
  */
 export async function findSums(query: Query, options: SearchOptions = {}): Promise<Found> {
-  const search = searchOf(query, options, { list: true, sortable: HELD_JOINED, room: HELD_JOINED });
+  const search = searchOf(query, options, listing(HELD_JOINED, HELD_JOINED));
   const pieces: Prefix<Hits>[] = [];
   let bytes = 0;
   for await (const piece of search.collect()) {
     pieces.push(piece);
     bytes += piece.matches.bytes * piece.length / piece.matches.length;
     if (bytes > HELD_BYTES) {
-      throw tooManyToList(`at least ${formatCount(search.count)}`, query, {
-        limit: options.limit ?? Infinity,
-      });
+      throw tooManyToList(
+        `at least ${formatCount(search.count)}`,
+        query,
+        options.limit ?? Infinity,
+      );
     }
   }
   return new FoundMatches(pieces, search);
@@ -70,9 +60,8 @@ export async function summarize(
   options: SearchOptions = {},
   by?: CountKey,
 ): Promise<Summary & { counts?: bigint[] }> {
-  const counting = by && { by, counts: [] };
-  const summary = await searchOf(query, options, COUNT, counting).summarize();
-  return counting ? Object.assign(summary, { counts: counting.counts }) : summary;
+  const intent = counting(by), summary = await searchOf(query, options, intent).summarize();
+  return by ? Object.assign(summary, { counts: intent.counting!.counts.counts }) : summary;
 }
 
 /**
@@ -111,7 +100,7 @@ export async function countSumsBy(
  * ```
  */
 export function countSums(query: Query, options: SearchOptions = {}): Promise<bigint> {
-  return searchOf(query, options, COUNT).total();
+  return searchOf(query, options, counting()).total();
 }
 
 function stream(
@@ -120,7 +109,7 @@ function stream(
   sortable: number,
   differences?: boolean,
 ): SumStream {
-  return searchOf(query, options, { list: true, sortable, room: Infinity }).stream((piece) =>
+  return searchOf(query, options, listing(sortable)).stream((piece) =>
     new PackedMatches([piece], differences)
   );
 }
@@ -175,36 +164,6 @@ export async function explainSums(
   query: Query,
   { count = false, ...others }: SearchOptions & { count?: boolean } = {},
 ): Promise<Explanation> {
-  const taken = take(checkQuery(query)), options = checkOptions(others, taken.query);
-  const goal = goalOf(options, { ...COUNT, list: !count });
-  const { memoryLimit = DEFAULT_MEMORY_LIMIT, signal } = options;
-  using executor = new Executor({ signal });
-  let [work, bytes, time, onHardware] = [0, 0, 0, false];
-  let hardest: Pick<Plan, "algorithm" | "method" | "work"> = {
-    algorithm: "listed",
-    method: "has no rows",
-    work: -1,
-  };
-  for await (const problem of executor.each(problemsOf(taken, options, executor))) {
-    const plan = await planOf(problem, goal);
-    work = Math.min(Math.ceil(work + plan.work), Number.MAX_VALUE);
-    const batchBytes = Math.min(
-      plan.batchBytes,
-      memoryLimit,
-      options.device === "cpu" ? CPU_BATCH_BYTES : Infinity,
-    );
-    bytes = Math.max(bytes, Math.ceil(plan.tableBytes + batchBytes));
-    const demand = demandOf(plan, work);
-    onHardware ||= await wouldUseHardware(options, demand);
-    time += onHardware ? gpuWork(plan) : cpuWork(plan, demand.threads);
-    if (plan.work > hardest.work) hardest = plan;
-    if (problem.weight === 0) break;
-  }
-  const { algorithm, method } = hardest;
-  const refusal = refusalOf(onHardware ? time : work, query, goal);
-  const ms = Math.min(Math.ceil(time / 1e6), Number.MAX_VALUE);
-  const summary = `The ${algorithm} algorithm ${method}: about ` +
-    `${work.toExponential(0)} steps in ${formatBytes(bytes)}, besides the matches.` +
-    (options.closest ? " Where nothing matches, `closest` takes up to three times as long." : "");
-  return { algorithm, work, ms, bytes, summary, ...refusal && { refusal: namingOptions(refusal) } };
+  const { refusal, ...rest } = await explain(query, others, count ? counting() : listing(0));
+  return { ...rest, ...refusal && { refusal: textOf(refusal) } };
 }

@@ -6,7 +6,7 @@ import { reclaim } from "../../kernels/runtime/reclaim.ts";
 import { formatBytes } from "../../kernels/support/bytes.ts";
 import { check, functionSchema } from "../../kernels/support/check.ts";
 import { formatCount } from "../../kernels/support/display.ts";
-import { type Gpu, OutOfMemoryError } from "../../mod.ts";
+import { type Gpu, OutOfMemoryError, type SplitCause } from "../../mod.ts";
 import { withTable } from "./table.ts";
 
 /** What a job cost at one block count. Where it did not fit, the costs are NaN. */
@@ -17,6 +17,8 @@ export interface ProfileRow {
   fits: boolean;
   /** Whether a search of the job cut its batches smaller than it was asked to, for memory or time. */
   split?: boolean;
+  /** Why it did so. */
+  splitFor?: SplitCause[];
   /** The ledger's peak, which includes arrays that were live before the job. */
   peakBytes: number;
   /** The bytes read back to the host. */
@@ -51,12 +53,15 @@ async function measure(gpu: Gpu, blocks: number, job: () => unknown): Promise<Pr
   if (gpu.memory.live > 0) reclaim();
   gpu.trim();
   const { common } = deviceOf(gpu);
-  const [before, splits] = [gpu.traffic.readBytes, common.splitSearches];
+  const [before, splits] = [gpu.traffic.readBytes, { ...common.splits }];
   try {
     const { deviceMs, wallMs } = await gpu.time(() => runAndFree(job));
     const readBytes = gpu.traffic.readBytes - before;
-    const split = common.splitSearches > splits;
-    return { blocks, fits: true, split, peakBytes: gpu.memory.peak, readBytes, deviceMs, wallMs };
+    const splitFor = (["memory", "time"] as const).filter((why) =>
+      common.splits[why] > splits[why]
+    );
+    const costs = { peakBytes: gpu.memory.peak, readBytes, deviceMs, wallMs };
+    return { blocks, fits: true, split: splitFor.length > 0, splitFor, ...costs };
   } catch (error) {
     if (!(error instanceof OutOfMemoryError)) throw error;
     return { blocks, fits: false, peakBytes: NaN, readBytes: NaN, deviceMs: NaN, wallMs: NaN };
@@ -64,9 +69,9 @@ async function measure(gpu: Gpu, blocks: number, job: () => unknown): Promise<Pr
 }
 
 function describe(row: ProfileRow): object {
-  const { blocks, fits, split, peakBytes, readBytes, deviceMs, wallMs } = row;
+  const { blocks, fits, split, splitFor, peakBytes, readBytes, deviceMs, wallMs } = row;
   return {
-    blocks: formatCount(blocks) + (split ? ", but split" : ""),
+    blocks: formatCount(blocks) + (split ? `, but split for ${splitFor!.join(" and ")}` : ""),
     peak: fits ? formatBytes(peakBytes) : "does not fit",
     "read back": fits ? formatBytes(readBytes) : "",
     "device ms": fits ? deviceMs.toFixed(2) : "",

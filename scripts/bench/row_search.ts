@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as rest } from "node:timers/promises";
 import { KEPT_MS } from "../../kernels/executor/idle.ts";
-import { searchOf } from "../../kernels/search/run.ts";
+import { listing, searchOf } from "../../kernels/search/run.ts";
 import type { ListedHits } from "../../kernels/search/solvers/listed/hits.ts";
 import { findSums, type Gpu, type Query, type SearchOptions } from "../../mod.ts";
 import { deviceTime, type Figure, MiB, wallTime } from "./measure.ts";
@@ -10,7 +10,7 @@ import { COMBINATIONS, type Density, ROW_SEARCH, rowSearch } from "./workloads.t
 
 /** Checks the count and the checksum, on the packed hits: making 117 million matches takes minutes. */
 async function verify(density: Density, query: Query, options: SearchOptions): Promise<void> {
-  const run = searchOf(query, options, { list: true, sortable: 0, room: Infinity });
+  const run = searchOf(query, options, listing(0));
   let checksum = 0;
   for await (const { matches, length } of run.collect()) {
     for (let k = 0; k < length; k++) {

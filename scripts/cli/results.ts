@@ -1,6 +1,6 @@
 import { type Entry, type Field, FIELDS, type Result } from "../../io/write/result.ts";
 import type { Verdicts } from "../../io/write/verdicts.ts";
-import type { Summary } from "../../kernels/executor/collector.ts";
+import type { Summary } from "../../kernels/executor/summary.ts";
 import type { CountKey, Match, SearchOptions } from "../../kernels/search/model/types.ts";
 import { streamInOrder, summarize } from "../../kernels/search/search.ts";
 import type { Job } from "./load_query.ts";

@@ -1,6 +1,6 @@
 // Finds out how many answers each target has, even where only some were listed.
 import { ItemUsers, type Verdict, type Verdicts } from "../../io/write/verdicts.ts";
-import type { Summary } from "../../kernels/executor/collector.ts";
+import type { Summary } from "../../kernels/executor/summary.ts";
 import type { Match, SearchOptions } from "../../kernels/search/model/types.ts";
 import { summarize } from "../../kernels/search/search.ts";
 import { LimitError } from "../../kernels/support/errors.ts";

@@ -8,13 +8,14 @@ const LAYERS = [
   ["kernels/support/"],
   ["kernels/runtime/"],
   ["kernels/primitives/"],
-  ["kernels/executor/"],
+  ["kernels/executor/", "kernels/executor/collectors/"],
   ["kernels/chunked/", "kernels/rule/", "kernels/search/model/"],
   ["kernels/search/solvers/"],
   ["listed", "join", "tally"].map((solver) => `kernels/search/solvers/${solver}/`),
   ["kernels/search/solvers/branch/"],
-  ["kernels/search/plan/", "kernels/search/results/"],
-  ["kernels/search/select/"],
+  ["kernels/search/results/"],
+  ["kernels/search/plan/"],
+  ["kernels/search/plan/selections/"],
   ["kernels/search/"],
   ["mod.ts"],
   ["io/"],
@@ -90,7 +91,7 @@ Deno.test("a small search loads no library but zod and the tokenizer, no GPU cod
   }
   assert.deepEqual([...loaded].filter((path) => !/\.ts$/.test(path)).sort(), ["node:util", "zod"]);
   const unneeded =
-    /solvers.*gpu\.ts$|runtime\/device\.ts|\/(primitives|select|join|tally|branch)\//;
+    /solvers.*gpu\.ts$|runtime\/device\.ts|\/(primitives|selections|join|tally|branch)\//;
   assert.deepEqual([...loaded].filter((path) => unneeded.test(path)), []);
 });
 

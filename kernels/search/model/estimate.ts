@@ -1,7 +1,7 @@
 // Estimates of how many combinations there are. They choose among algorithms, and never change an
 // answer. The method is the saddle-point approximation: tilt the odds of using each item until the
 // mean sum and size lie within bounds, and treat what is left as a normal distribution.
-import { type Knapsack, type Side, totalOf } from "./model.ts";
+import { type Knapsack, type Model, pivoted, type Side, totalOf } from "./model.ts";
 import { hullOf, type Range } from "./targets.ts";
 
 /** The natural logarithm of the number of ways to choose `k` of `n`. */
@@ -41,7 +41,7 @@ type Interval = readonly [low: number, high: number];
 /** The most steps of a search for a tilt. */
 const ROUNDS = 32;
 
-/** The logs of a count that is as good as none, and of the most that products of counts can bear. */
+/** The log of a count that is taken for none, and of the largest whose products fit a double. */
 const [NONE, MANY] = [-20, 600];
 
 const binned = new WeakMap<Float64Array, Bin[]>();
@@ -163,7 +163,7 @@ export function expectedCandidates(knapsack: Knapsack, sizes?: Interval): number
   return count * widthOf(ranges) / (high - low + 1);
 }
 
-/** About what share of the combinations meet a side constraint that is not far-fetched. */
+/** About what share of the combinations meet a side constraint whose bounds lie near its mean. */
 export function selectivityOf(
   { uses, minSize, maxSize }: Knapsack,
   { rough, low, high }: Side,
@@ -177,12 +177,22 @@ export function selectivityOf(
   );
 }
 
-/** The same for some side constraints together. */
+/** About what share of the combinations meet all of some side constraints. */
 export function jointSelectivity(knapsack: Knapsack, sides: Side[] = knapsack.sides): number {
   return sides.reduce((share, side) => share * selectivityOf(knapsack, side), 1);
 }
 
 /** About how many matches there are. */
 export function expectedMatches(knapsack: Knapsack): number {
-  return expectedCandidates(knapsack) * jointSelectivity(knapsack) || 0;
+  return knapsack.count ?? (expectedCandidates(knapsack) * jointSelectivity(knapsack) || 0);
+}
+
+/** Solvers are steered by the sum, so a side constraint that is far more selective takes its place. */
+export function mostSelectiveFirst(model: Model): Model {
+  const { values, rough, ranges, sides } = model;
+  if (sides.length === 0 || ranges.length > 1) return model;
+  const shares = sides.map((side) => selectivityOf(model, side));
+  const least = shares.reduce((a, b) => Math.min(a, b));
+  const own = selectivityOf(model, { weights: values, rough, ...ranges[0] });
+  return 16 * least < own ? pivoted(model, shares.indexOf(least)) : model;
 }

@@ -1,7 +1,8 @@
 // Matches as solvers give them: packed, in the scaled integers of their problem.
-import type { Outcome } from "../../executor/collector.ts";
+import type { Outcome } from "../../executor/run.ts";
 import { formatCount } from "../../support/display.ts";
 import { LimitError } from "../../support/errors.ts";
+import { option, say } from "../../support/message.ts";
 import { WordList } from "../../support/words.ts";
 import type { Decimal } from "./decimal.ts";
 import type { Units } from "./exact_rows.ts";
@@ -53,7 +54,13 @@ export function originOf(
   };
 }
 
-/** A hit with the query's own row and indices. */
+/** A match as collectors take it. Its hit has the query's own row and indices. */
+export interface Selected {
+  hit: Hit;
+  origin: Origin;
+}
+
+/** Gives a hit the query's own row and indices. */
 export function inQuery({ firstRow, rowStep, items }: Origin, hit: Hit): Hit {
   hit.row = firstRow + hit.row * rowStep;
   if (items) hit.indices = hit.indices.map((index) => items[index]);
@@ -72,7 +79,7 @@ export const HELD_BYTES = 2 ** 31;
 
 /** What a batch of a solver found. */
 export interface Finding extends Outcome<Hits> {
-  /** Where it is of a model: the row, whose matches come in no useful order. */
+  /** The row, if the solver searched the model of one row. Its matches are then in no useful order. */
   row?: Row;
   /** Where the goal asks for it: the count of each target, or of each position in the row. */
   each?: [key: number, count: bigint][];
@@ -116,7 +123,7 @@ export class ChoiceList implements Choices {
   }
 }
 
-/** What a match of a model costs to hold, with the keys that put it in order; and each item of a long one. */
+/** The least memory that a match takes, with the keys that put it in order; and that of each item. */
 const MATCH_BYTES = 128;
 const ITEM_BYTES = 4;
 /** The most items in a match, repeats counted, that can be spelt out. */
@@ -131,14 +138,25 @@ export class ModelHits implements Hits {
   readonly bytes: number;
   readonly #postsolve: Postsolve;
 
-  /** They are worth holding back to be sorted while their row has at most `sortable` matches. */
-  constructor(readonly model: Mapping, readonly choices: Choices, readonly sortable: number) {
+  /** Their solver stops once it has found more than `limit` matches of the row. */
+  constructor(readonly model: Mapping, readonly choices: Choices, readonly limit: number) {
     this.origin = originOf(model.row.problem, model.row.units);
     this.length = choices.length;
     if (!decoders.has(model)) decoders.set(model, new Postsolve(model));
     this.#postsolve = decoders.get(model)!;
     const items = this.length > 0 ? this.usesAt(0).length : 0;
     this.bytes = this.length * Math.max(MATCH_BYTES, ITEM_BYTES * items);
+  }
+
+  /** Those of the matches that pass a test. */
+  filter(test: (hit: Hit) => boolean): ModelHits {
+    const { choices } = this;
+    const kept = new Uint32Array(this.length).map((_, k) => k).filter((k) => test(this.at(k)));
+    return new ModelHits(this.model, {
+      length: kept.length,
+      targetAt: (k) => choices.targetAt(kept[k]),
+      read: (k, into) => choices.read(kept[k], into),
+    }, this.limit);
   }
 
   /** The positions of a match with their uses, which the next call overwrites. */
@@ -150,10 +168,11 @@ export class ModelHits implements Hits {
     for (let k = 0; k < length; k++) size += uses[k];
     if (size > MAX_ITEMS) {
       throw new LimitError(
-        `A match has ${
+        say`A match has ${
           formatCount(size)
-        } items, repeats counted, and at most 2^24 can be listed. ` +
-          "Lower `maxUses` (--max-uses) or `maxSize` (--max-size), or count the matches with `countSums` (--count).",
+        } items, repeats counted, and at most 2^24 can be listed. Lower ${option("maxUses")} or ${
+          option("maxSize")
+        }, or count the matches with ${option("countSums")}.`,
       );
     }
     return this.#postsolve;

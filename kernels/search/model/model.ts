@@ -46,8 +46,10 @@ export interface Knapsack {
   maxSize: number;
   /** Whether sums alone would let other sizes through. */
   sized: boolean;
-  /** Those that some choices break. */
+  /** The side constraints, less those that every choice meets. */
   sides: Side[];
+  /** The number of matches, where they have been counted. */
+  count?: number;
 }
 
 /** A row's open choices, and how they map back to the row. */
@@ -70,7 +72,7 @@ export interface Model extends Knapsack {
   admitsEmpty: boolean;
 }
 
-/** Most items are used once or not at all, which needs no arithmetic. */
+/** `value` times a number of uses. Most items are used once or not at all, which needs no arithmetic. */
 export function multiple(value: bigint, times: number): bigint {
   return times === 1 ? value : times === 0 ? 0n : value * BigInt(times);
 }
@@ -131,7 +133,7 @@ export function rangesIn(
   }).filter(({ low, high }) => low <= high);
 }
 
-/** The sum of a side's weights, as far as it can go either way. */
+/** The least and the greatest sum of a side's weights. */
 export function extentOfSide(
   { weights }: Pick<Side, "weights">,
   uses: Float64Array,
@@ -139,7 +141,7 @@ export function extentOfSide(
   return extentOf({ values: weights, uses });
 }
 
-/** Some weights as those of a side, in another order or for fewer items. */
+/** A side constraint over some of the items, in the order given. */
 export function sideOver(side: Side, items: ArrayLike<number>): Side {
   return {
     ...side,

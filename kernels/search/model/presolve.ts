@@ -1,5 +1,5 @@
 // Presolve: lets the bounds decide all that they can, divides out a common factor, and chooses what
-// to leave out where that is shorter. It reckons in doubles, and allows for their rounding.
+// to leave out where that is shorter. It works in doubles, and allows for their rounding.
 import type { Objective } from "./constraints.ts";
 import { abs, ascending } from "./decimal.ts";
 import type { Units } from "./exact_rows.ts";
@@ -23,7 +23,7 @@ import { hullOf, type Range } from "./targets.ts";
 const ROUNDS = 4;
 
 /** Row `index` of a problem, with all that its rules allow. */
-export function rowOf(problem: Problem, index: number, targets: Range[]): [Row, Domain] {
+export function domainOf(problem: Problem, index: number, targets: Range[]): [Row, Domain] {
   const { rules, rules: { minSize, maxSize } } = problem;
   const { offsets, units: all } = problem.rows.held!;
   const units = all.slice(offsets[index], offsets[index + 1]);
@@ -103,15 +103,15 @@ function bestSum(
   return sum;
 }
 
-/** Drops the items that miss the targets even with the best company that the sizes allow. */
+/** Drops each item that misses the targets whichever other items, within the sizes, go with it. */
 function dropOutliers(values: Float64Array, [least, most]: number[], domain: Domain): void {
   const { low, high, minSize, maxSize } = domain;
   let base = 0;
   for (let g = 0; g < values.length; g++) base += values[g] * low[g];
-  const company = [minSize, maxSize].map((size) => size - totalOf(low) - 1);
+  const others = [minSize, maxSize].map((size) => size - totalOf(low) - 1);
   const [, , slack] = activityOf(values, domain);
-  const lowest = least - base - bestSum(values, domain, 1, company) - slack;
-  const highest = most - base + bestSum(values, domain, -1, company) + slack;
+  const lowest = least - base - bestSum(values, domain, 1, others) - slack;
+  const highest = most - base + bestSum(values, domain, -1, others) + slack;
   for (let g = 0; g < values.length; g++) {
     if (values[g] < lowest || values[g] > highest) high[g] = low[g];
   }
@@ -202,7 +202,7 @@ function sidesOf(row: Row, domain: Domain, uses: Float64Array): Side[] | undefin
   return sides;
 }
 
-/** The same model, as a choice of what to leave out. */
+/** The equivalent model in which the choice is of the uses to leave out. */
 function flip(model: Model): Model {
   const { uses, extent, minSize, maxSize, shift, step } = model, slots = totalOf(uses);
   const mirrored = <T extends { low: bigint; high: bigint }>(
@@ -271,7 +271,7 @@ function reduce(row: Row, domain: Domain): Model | undefined {
 
 /** The model of one row of a problem, or undefined if nothing in it can meet the `targets`. */
 export function presolve(problem: Problem, row: number, targets: Range[]): Model | undefined {
-  return reduce(...rowOf(problem, row, targets));
+  return reduce(...domainOf(problem, row, targets));
 }
 
 /** What is left of a model once some `items` have the uses that are given for their places there. */
@@ -289,10 +289,13 @@ export function withFixed(
   return reduce(row, { ...domain, low, high });
 }
 
-/** What an objective costs over a model's items: `shift` plus the weights of the uses. */
+/** The cost of a match over a model's items: `shift` plus the weights of its uses. By default, its size. */
 export function costsOf(
   { row, domain, uses, flipped }: Model,
-  { weights, sign }: Objective,
+  { weights, sign }: Pick<Objective, "weights" | "sign"> = {
+    weights: new Int32Array(row.units.length).fill(1),
+    sign: 1n,
+  },
 ): { weights: bigint[]; shift: bigint } {
   const { values, shift, step } = openPart(weights, row, domain, uses.length);
   const [min, max] = extentOf({ values, uses });

@@ -36,6 +36,8 @@ export interface Problem {
   weight: number;
   /** The part of the work on each row to do. */
   part: Part;
+  /** How many rows, or items, the query has had up to and with this problem, in all its shards. */
+  keys(by: "row" | "item"): number;
 }
 
 export type Setting = Omit<Problem, keyof Place | "rows" | "longest" | "longestRow" | "reach">;
@@ -111,15 +113,14 @@ export function* byKey(whole: Problem): Generator<Problem> {
   }
 }
 
-/** Each row of a problem, as a problem. */
-export function* eachRow(problem: Problem): Generator<Problem> {
-  for (let row = 0; row < problem.rows.length; row++) yield someRows(problem, row, row + 1);
+/** One row of a problem, as a problem. */
+export function rowOf(problem: Problem, row: number): Problem {
+  return problem.rows.length === 1 ? problem : someRows(problem, row, row + 1);
 }
 
-/** Each target of a problem, as a problem. */
-export function eachTarget(problem: Problem): Problem[] {
-  const { bounds, weight } = problem;
-  return bounds.map((target) => ({ ...problem, bounds: [target], weight: weight / bounds.length }));
+/** One target of a problem, as a problem. */
+export function targetOf(problem: Problem, target: number): Problem {
+  return { ...problem, bounds: [problem.bounds[target]] };
 }
 
 /** Which items a row must use depends on which it has, so rows of other lengths are kept apart. */

@@ -5,6 +5,7 @@ import { divide } from "../../executor/shard.ts";
 import { check } from "../../support/check.ts";
 import { InputError, LimitError } from "../../support/errors.ts";
 import { fromStart } from "../../support/from_start.ts";
+import { option, say } from "../../support/message.ts";
 import { readAhead } from "../../support/read_ahead.ts";
 import { finish } from "../../support/steps.ts";
 import { counted } from "../../support/text.ts";
@@ -37,14 +38,15 @@ function assertSizesFit(problem: Problem): void {
     const model = presolve(unbounded, row, ranges);
     if (!model || sizesOf(model)[1] <= MAX_SIZE) continue;
     throw new LimitError(
-      "A match may have more than 2^31 - 1 items, repeats counted, which is the limit. " +
-        "Lower `maxUses` (--max-uses), or give a `maxSize` (--max-size).",
+      say`A match may have more than 2^31 - 1 items, repeats counted, which is the limit. Lower ${
+        option("maxUses")
+      }, or give a ${option("maxSize")}.`,
     );
   }
 }
 
 /** Rows given sideways are read whole if they are few enough and no listed search can take them. */
-async function sourceAcross(given: AcrossRows, setting: Setting): Promise<RowSource> {
+async function sourceAcross(given: AcrossRows, setting: Omit<Setting, "keys">): Promise<RowSource> {
   const rows = roundAcross(given, setting.query.decimals);
   const listable = setting.combinations ?? enumerable(rows.arrays, setting.rules);
   if (listable || rows.arrays * rows.length > HELD_ACROSS) return readAcross(rows);
@@ -52,11 +54,11 @@ async function sourceAcross(given: AcrossRows, setting: Setting): Promise<RowSou
 }
 
 /** Refuses combinations that reach past the longest list, which has `longest` items. */
-function assertWithin({ query, combinations }: Setting, longest: number): void {
+function assertWithin({ query, combinations }: Omit<Setting, "keys">, longest: number): void {
   const width = combinations?.givenWidth ?? combinations?.width ?? 0;
   if (!(width > longest)) return;
   throw new InputError(
-    `One of the \`combinations\` has the index ${width - 1}, but ${
+    say`One of the ${option("combinations")} has the index ${width - 1}, but ${
       query.values ? "the list has" : "no row has more than"
     } ${counted(longest, "item")}. Indices count from 0.`,
   );
@@ -105,7 +107,11 @@ export async function* problemsOf(
       part,
       weight: Number(origin === undefined),
     };
-    return byLength(problemOf(setting, source.pick(rows), place)).flatMap(byKey)
+    const keys = (by: "row" | "item"): number =>
+      by === "row"
+        ? (origin ?? 0) + source.length
+        : source.length && source.lengthOf(source.longestRow());
+    return byLength(problemOf({ ...setting, keys }, source.pick(rows), place)).flatMap(byKey)
       .map((problem) => (assertSizesFit(problem), problem));
   };
   if (isAcross(rows)) return yield* problems(await sourceAcross(rows, setting));

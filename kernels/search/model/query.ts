@@ -6,12 +6,14 @@ import { assertSupported } from "../../runtime/platform.ts";
 import { check, isList } from "../../support/check.ts";
 import { InputError } from "../../support/errors.ts";
 import { itemOf } from "../../support/floats.ts";
+import { type Message, option, say } from "../../support/message.ts";
 import { isMarked } from "../../support/marks.ts";
 import { MAX_DIGITS } from "./decimal.ts";
 import { ExactRows } from "./exact_rows.ts";
 import { isAcross } from "./row_source.ts";
-import type { Query, SearchOptions } from "./types.ts";
+import type { Algorithm, Query, SearchOptions } from "./types.ts";
 
+export const ALGORITHMS: readonly Algorithm[] = ["listed", "join", "tally", "branch"];
 const MAX_SAMPLE = 2 ** 20;
 const AMOUNT = "a number, a bigint or a decimal string";
 const amount = z.union([z.number(), z.bigint(), z.string()], `expected ${AMOUNT}`);
@@ -90,7 +92,7 @@ const optionsSchema = z.strictObject({
   limitEach: z.int().min(1),
   sample: z.int().min(1).max(MAX_SAMPLE),
   seed: z.int().min(0),
-  algorithm: z.enum(["listed", "join", "tally", "branch"]),
+  algorithm: z.enum(ALGORITHMS),
   force: z.boolean(),
 }).partial();
 
@@ -103,7 +105,7 @@ const HINTS: Record<string, string> = {
   ),
 };
 
-function refuse(wrong: unknown, message: string): void {
+function refuse(wrong: unknown, message: Message): void {
   if (wrong) throw new InputError(message);
 }
 
@@ -119,23 +121,27 @@ export function checkQuery(input: unknown): Query {
   refuse(
     given("target", "targets") > 1 ||
       given("target", "targets", "constraints") === 0 && typeof query.rank !== "object",
-    "Give either `target` (--target, --min, --max) or `targets` (--targets).",
+    say`Give either ${option("target")} or ${option("targets")}.`,
   );
   refuse(
     query.minSize! > query.maxSize!,
-    `minSize (--min-size) ${query.minSize} is above maxSize (--max-size) ${query.maxSize}.`,
+    say`${option("minSize")} ${query.minSize!} is above ${option("maxSize")} ${query.maxSize!}.`,
   );
   refuse(
     query.distinct && query.combinations,
-    "`distinct` (--distinct) does not apply to listed `combinations`. Leave one of them out.",
+    say`${option("distinct")} does not apply to listed ${
+      option("combinations")
+    }. Leave one of them out.`,
   );
   refuse(
     query.rank === "error" && given("target", "targets") === 0,
-    '`rank: "error"` (--rank error) goes by the distance from a target. Give one.',
+    say`${option("rank", "error")} goes by the distance from a target. Give one.`,
   );
   refuse(
     query.by && (query.rows || query.combinations),
-    "`by` (--by) divides one list of `values`. It does not apply to `rows` (--rows) or `combinations`.",
+    say`${option("by")} divides one list. It does not apply to ${option("rows")} or ${
+      option("combinations")
+    }.`,
   );
   const targets = query.targets?.length ?? 0;
   for (
@@ -146,25 +152,29 @@ export function checkQuery(input: unknown): Query {
       `${key} has ${all?.length} entries for ${targets} \`targets\`. Give one for each.`,
     );
   }
-  refuse(query.by && !query.targets, "`by` (--by) needs `targets` (--targets), each with a key.");
+  refuse(
+    query.by && !query.targets,
+    say`${option("by")} needs ${option("targets")}, each with a key.`,
+  );
   return query;
 }
 
-/** Checks the options, and that they agree with a checked query. */
-export function checkOptions(input: unknown, { rank }: Query): SearchOptions {
+/** Checks the options, and that they agree with a checked query whose matches are listed or not. */
+export function checkOptions(input: unknown, { rank }: Query, list: boolean): SearchOptions {
   const options = check(optionsSchema, input, "search options") as SearchOptions;
   const all = { ...options, rank };
-  assertShardable(all, ["limit", "closest", "limitEach", "sample", "rank"]);
+  // The best of all shards are among the best of each. Their first matches and their counts are not.
+  assertShardable(options, ["closest", "sample", ...list && rank ? [] : ["limit", "limitEach"]]);
   const clash = (["limit", "limitEach", "closest", "rank"] as const).find((key) =>
     (all[key] ?? false) !== false
   );
   refuse(
     options.sample && clash,
-    `A \`sample\` (--sample) is drawn from all the matches. Leave out \`${clash}\`.`,
+    say`A ${option("sample")} is drawn from all the matches. Leave out ${option(clash!)}.`,
   );
   refuse(
     options.seed !== undefined && !options.sample,
-    "`seed` (--seed) decides a `sample` (--sample). Give one, or leave the seed out.",
+    say`${option("seed")} decides a ${option("sample")}. Give one, or leave the seed out.`,
   );
   return options;
 }

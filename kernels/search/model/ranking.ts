@@ -1,12 +1,14 @@
 // A query's `rank`, as a cost for each match: a whole number, of which less is better.
-import type { Objective } from "./constraints.ts";
-import { abs, type Decimal, rescale } from "./decimal.ts";
-import { type Hit, sumOf } from "./hits.ts";
+import { finish } from "../../support/steps.ts";
+import { type Objective, objectiveOf } from "./constraints.ts";
+import { abs, type Decimal, MAX_DIGITS, rescale } from "./decimal.ts";
+import { type Selected, sumOf } from "./hits.ts";
+import type { Problem } from "./problem.ts";
+import { isStream } from "./query.ts";
 import { type Bounds, differenceOf } from "./targets.ts";
 
 export interface Ranking {
-  /** The cost of a hit that has the query's own indices, and values at `places`. */
-  costOf(hit: Hit, places: number): bigint;
+  costOf(match: Selected): bigint;
   scoreOf(cost: bigint): Decimal | undefined;
 }
 
@@ -18,14 +20,14 @@ export interface ErrorRanking extends Ranking {
 
 export const UNRANKED: Ranking = { costOf: () => 0n, scoreOf: () => undefined };
 
-export const BY_SIZE: Ranking = {
-  costOf: ({ indices }) => BigInt(indices.length),
+const BY_SIZE: Ranking = {
+  costOf: ({ hit }) => BigInt(hit.indices.length),
   scoreOf: (units) => ({ units, places: 0 }),
 };
 
-export function byObjective({ weights, places, sign }: Objective): Ranking {
+function byObjective({ weights, places, sign }: Objective): Ranking {
   return {
-    costOf: ({ indices }) => sign * BigInt(sumOf({ units: indices.map((k) => weights[k]) })),
+    costOf: ({ hit }) => sign * BigInt(sumOf({ units: hit.indices.map((k) => weights[k]) })),
     scoreOf: (cost) => ({ units: sign * cost, places }),
   };
 }
@@ -42,7 +44,20 @@ export function byError(targets: Bounds[], finest: number): ErrorRanking {
   return {
     places,
     errorOf,
-    costOf: (hit, places) => errorOf({ units: BigInt(sumOf(hit)), places }, hit.target),
+    costOf: ({ hit, origin: { places } }) =>
+      errorOf({ units: BigInt(sumOf(hit)), places }, hit.target),
     scoreOf: (units) => ({ units, places }),
   };
+}
+
+/** The ranking of a query, given any of its problems. */
+export function rankingOf({ query, centres, rows, objective, items }: Problem): Ranking {
+  if (!query.rank) return UNRANKED;
+  if (query.rank === "size") return BY_SIZE;
+  // Later pieces of streamed rows may have finer values.
+  if (query.rank === "error") {
+    return byError(centres, isStream(query.rows) ? 2 * MAX_DIGITS : rows.places);
+  }
+  // With `by`, a problem has the weights of only some items.
+  return byObjective(items ? finish(objectiveOf(query))! : objective!);
 }

@@ -20,8 +20,9 @@ export interface Rules {
   /** Whether the query leaves `maxUses` at 1. */
   defaultUses: boolean;
   distinct: boolean;
-  /** The same rules for matches of just one size, and for some of the items. */
+  /** These rules for matches of just one size; with other uses; and for some of the items. */
   ofSize(size: number): Rules;
+  withUses(minUses: number[], maxUses: number[]): Rules;
   over(items: number[]): Rules;
 }
 
@@ -62,6 +63,7 @@ export function rulesOf(query: Query): Rules {
     defaultUses,
     distinct: query.distinct ?? false,
     ofSize: (size) => rulesOf({ ...query, minSize: size, maxSize: size }),
+    withUses: (minUses, maxUses) => rulesOf({ ...query, minUses, maxUses }),
     over(items): Rules {
       const [minUses, maxUses] = [query.minUses, query.maxUses].map((uses) =>
         typeof uses === "object" ? items.map((k) => uses[k]) : uses

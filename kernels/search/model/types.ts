@@ -1,4 +1,4 @@
-import type { Summary } from "../../executor/collector.ts";
+import type { Summary } from "../../executor/summary.ts";
 import type { Placement, RunOptions } from "../../executor/options.ts";
 import type { Ragged } from "../../primitives/ragged.ts";
 import type { AcrossRows } from "./across_rows.ts";
@@ -79,7 +79,7 @@ export interface SearchOptions extends RunOptions, Placement {
   sample?: number;
   /** Decides the sample. Default 0. */
   seed?: number;
-  /** Uses this algorithm, not the one that the planner finds cheapest. */
+  /** Uses only this algorithm. A query that it cannot run is refused. */
   algorithm?: Algorithm;
   /** Runs a query that would be refused as too slow. */
   force?: boolean;
@@ -177,6 +177,11 @@ export interface Explanation {
   work: number;
   /** Estimated milliseconds on the engine that would run it, taking a GPU for a fast one. */
   ms: number;
+  /**
+   * Present where the time cannot be foreseen: the milliseconds of the worst case. `work` and `ms`
+   * are then the likely figures, or where there are none, those of the worst case too.
+   */
+  worstMs?: number;
   /** Estimated peak of working memory, tables included, in bytes. */
   bytes: number;
   /** The same in a sentence or two. */

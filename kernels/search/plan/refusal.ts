@@ -1,46 +1,64 @@
-// What the planner says of a search that is hopeless, or that the chosen algorithm cannot run.
-import type { Capacity } from "../../executor/batch.ts";
+// What the planner says of a search that it will not run.
 import { InputError, LimitError } from "../../support/errors.ts";
-import type { Problem } from "../model/problem.ts";
-import type { Query } from "../model/types.ts";
-import type { Goal, Plan } from "../solvers/solver.ts";
-import { gpuWork, MAX_WORK } from "./costs.ts";
+import { type Message, option, say } from "../../support/message.ts";
+import type { Algorithm, Query } from "../model/types.ts";
+import { WORK } from "../solvers/costs.ts";
+import type { Goal } from "../solvers/solver.ts";
 
-/** Why a search that takes as long as `work` steps would be refused, if it would. */
-export function refusalOf(work: number, query: Query, goal: Goal): string | undefined {
-  if (work <= MAX_WORK || goal.force) return undefined;
+/** Why a search that takes as long as `work` steps is refused, and what would shorten it. */
+export function tooLong(work: number, query: Query, { list, limit }: Goal): Message {
   const steps = work < 1e300 ? `about ${work.toExponential(0)}` : "more than 1e+300";
-  return `This search would take ${steps} steps, and the limit is ${MAX_WORK.toExponential(0)}. ` +
-    (query.maxSize === undefined
-      ? "Bound the size of a match with `maxSize` (--max-size), "
-      : "Allow smaller matches only, ") +
-    (goal.limit < Infinity ? "" : "ask for a few matches with `limit` (--limit), ") +
-    (query.distinct ? "" : "treat equal values as one with `distinct` (--distinct), ") +
-    (goal.list && goal.limit === Infinity
-      ? "only count the matches with `countSums` (--count), "
-      : "") +
-    `round the values ${
-      query.decimals === undefined ? "with `decimals` (--decimals)" : "further"
-    } until a table of all sums fits, ` +
-    "use fewer items, or run it anyway with `force` (--force).";
+  const remedies = [
+    query.maxSize === undefined
+      ? say`Bound the size of a match with ${option("maxSize")}`
+      : "Allow smaller matches only",
+    limit === Infinity && say`ask for a few matches with ${option("limit")}`,
+    !query.distinct && say`treat equal values as one with ${option("distinct")}`,
+    list && limit === Infinity && say`only count the matches with ${option("countSums")}`,
+    say`round the values ${
+      query.decimals === undefined ? say`with ${option("decimals")}` : "further"
+    } until a table of all sums fits`,
+    "use fewer items",
+  ].flatMap((remedy) => remedy ? say`${remedy}, ` : []);
+  return say`This search would take ${steps} steps, and the limit is ${
+    WORK.refused.toExponential(0)
+  }. ${remedies}or run it anyway with ${option("force")}.`;
 }
 
-export function timeOn({ engine }: Pick<Capacity, "engine">, plan: Plan): number {
-  return engine === "hardware" ? gpuWork(plan) : plan.work;
-}
-
-export function assertFeasible(
-  plan: Plan,
-  { query }: Problem,
-  goal: Goal,
-  capacity: Pick<Capacity, "engine">,
-): void {
-  const refusal = refusalOf(timeOn(capacity, plan), query, goal);
-  if (refusal) throw new LimitError(refusal);
-}
-
-export function unable(algorithm: string, why: string): InputError {
+export function unable(algorithm: Algorithm, why: string): InputError {
   return new InputError(
-    `The ${algorithm} algorithm cannot run this query: ${why}. Leave \`algorithm\` out.`,
+    say`The ${algorithm} algorithm cannot run this query: ${why}. Leave ${
+      option("algorithm")
+    } out.`,
+  );
+}
+
+/** The error for rows that cannot be held, whose combinations are too many to enumerate. */
+export function tooLargeToHold({ distinct }: Query): LimitError {
+  return new LimitError(
+    distinct
+      ? say`${
+        option("distinct")
+      } needs the arrays in memory, and these are too large. Leave it out.`
+      : say`Arrays that are too large to hold need few enough combinations to list. Set a small ${
+        option("maxSize")
+      }, or give the sets to total as ${option("combinations")}.`,
+  );
+}
+
+/** The error for a listing that has been counted, and found to have too many matches. */
+export function tooManyToList(amount: string, { rank }: Query, limit: number): LimitError {
+  const fewer = limit < Infinity
+    ? "Ask for fewer"
+    : rank
+    ? say`Take the best with ${option("limit")}`
+    : say`Take the first with ${option("limit")}, the shortest with ${
+      option("rank", "size")
+    } too, or a fair few with ${option("sample")}`;
+  const streaming = rank ? "" : say` Or take them in batches with ${option("streamSums")}.`;
+  return new LimitError(
+    say`There are ${amount} matches, too many to hold or list. ${fewer}; or count them with ${
+      option("countSums")
+    }.${streaming}`,
   );
 }

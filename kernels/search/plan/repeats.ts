@@ -1,15 +1,15 @@
 // Symmetry breaking. Equal items multiply a search without telling it anything new, so they are
 // searched as one item with several uses, and each match then stands for every way to pick them.
-import { type Batch, mapped } from "../../executor/batch.ts";
 import { formatCount } from "../../support/display.ts";
 import { countUpTo } from "../../support/words.ts";
 import { bitsOf, expectedMatches } from "../model/estimate.ts";
 import type { Choices, Finding, ModelHits } from "../model/hits.ts";
 import type { Model } from "../model/model.ts";
 import type { Mapping } from "../model/postsolve.ts";
-import { presolve, rowOf } from "../model/presolve.ts";
-import { findingOf, type Goal, type Plan, tooManyToList } from "../solvers/solver.ts";
-import { MATCH_WORK } from "./costs.ts";
+import { domainOf, presolve } from "../model/presolve.ts";
+import { COSTS } from "../solvers/costs.ts";
+import { findingOf, findingsOf, type Goal, type Plan, withHostWork } from "../solvers/solver.ts";
+import { tooManyToList } from "./refusal.ts";
 
 /** The fewest bits of choice that taking equal items as one must save. */
 const SAVED_BITS = 4;
@@ -25,7 +25,7 @@ function binomial(n: number, k: number): bigint {
 /** The positions of equal items, and how many of them a match has. */
 type Draw = [members: Uint32Array, count: number];
 
-/** Shows `choose` the positions of one way to make some picks. Way 0 has the first of each. */
+/** Gives `choose` the positions of the picks with rank `way`. Rank 0 has the first of each group. */
 function unrankPicks(picks: Draw[], way: bigint, choose: (position: number) => void): void {
   for (let [members, count] of picks) {
     let ways = binomial(members.length, count), rank = way % ways;
@@ -43,8 +43,9 @@ function expander(
   { row: { index, positions, starts } }: Model,
   plain: Model,
   goal: Goal,
+  room: number,
 ): (finding: Finding) => Finding {
-  const [row, domain] = rowOf(plain.row.problem, index, []);
+  const [row, domain] = domainOf(plain.row.problem, index, []);
   const groups = new Uint32Array(positions.length), groupOf = new Uint32Array(positions.length);
   row.positions.forEach((position, g) => groups[position] = g);
   for (let g = 0; g + 1 < starts.length; g++) {
@@ -66,8 +67,8 @@ function expander(
     }
     if (count > goal.limit) count = BigInt(goal.limit + 1);
     if (!goal.list) return findingOf(mapping, goal, count);
-    if (count > Math.min(goal.room, MAX_LISTED)) {
-      throw tooManyToList(`at least ${formatCount(count)}`, row.problem.query, goal);
+    if (count > Math.min(room, MAX_LISTED)) {
+      throw tooManyToList(`at least ${formatCount(count)}`, row.problem.query, goal.limit);
     }
     const choices: Choices = {
       length: Number(count),
@@ -89,25 +90,23 @@ function expander(
 export function planGrouped(
   plain: Model,
   goal: Goal,
-  planOf: (model: Model, goal: Goal) => Plan,
+  planOf: (model: Model, goal: Goal) => Plan | undefined,
+  room: number = Infinity,
 ): Plan | undefined {
   const { row: { problem, problem: { rules }, index }, domain: { targets }, values } = plain;
-  if (rules.distinct || !rules.defaultUses || rules.requires || goal.algorithm === "tally") {
-    return undefined;
-  }
+  if (rules.distinct || !rules.defaultUses || rules.requires) return undefined;
   if (values.filter((value, k) => value === values[k - 1]).length < SAVED_BITS) return undefined;
   const model = presolve({ ...problem, rules: { ...rules, distinct: true } }, index, targets);
   if (!model || bitsOf(model.uses) > bitsOf(plain.uses) - SAVED_BITS) return undefined;
   const plan = planOf(model, { ...goal, list: true });
-  const expanding = MATCH_WORK * Math.min(expectedMatches(model), goal.limit + 1) *
+  const expanding = COSTS.match * Math.min(expectedMatches(model), goal.limit + 1) *
     (1 + model.maxSize / 4);
-  return {
-    ...plan,
-    work: plan.work + expanding,
-    hostWork: plan.hostWork + expanding,
-    worstWork: plan.worstWork + expanding,
+  return plan && {
+    ...withHostWork(plan, expanding),
     method: `takes equal items as one, and ${plan.method}`,
-    batches: (...how): Iterable<Batch<Finding>> =>
-      mapped(plan.batches(...how), expander(model, plain, goal)),
+    async *run(executor, share): AsyncGenerator<Finding> {
+      const expand = expander(model, plain, goal, room);
+      for await (const finding of findingsOf(plan, executor, share)) yield expand(finding);
+    },
   };
 }

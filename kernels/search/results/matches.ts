@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { type Prefix, stateOf, type Summary } from "../../executor/collector.ts";
+import type { Prefix } from "../../executor/run.ts";
+import { stateOf, type Summary } from "../../executor/summary.ts";
 import { INSPECT } from "../../runtime/platform.ts";
 import { check } from "../../support/check.ts";
 import {

@@ -84,10 +84,11 @@ function reordered(pieces: Hits[], firsts: Uint32Array, order: Uint32Array): Hit
   };
 }
 
-/** Passes findings on, with the matches of each row in order if they are few enough. */
+/** Passes findings on, with the matches of each row in order if there are at most `sortable`. */
 export async function* inOrder(
   findings: AsyncIterable<Finding>,
   executor: Executor,
+  sortable: number,
 ): AsyncGenerator<Finding> {
   let [held, length, bytes]: [ModelHits[], number, number] = [[], 0, 0];
   let [current, overflowed]: [Row | undefined, boolean] = [undefined, false];
@@ -109,7 +110,7 @@ export async function* inOrder(
       }
       held.push(matches);
       length += matches.length, bytes += matches.bytes;
-      overflowed = length > matches.sortable || bytes > HELD_BYTES;
+      overflowed = length > Math.min(sortable, matches.limit) || bytes > HELD_BYTES;
       if (overflowed) yield* release(length <= QUICK_MATCHES && bytes <= HELD_BYTES);
     }
     yield* release(true);

@@ -1,6 +1,6 @@
 import { type Format, layoutOf } from "../../../io/write/formats.ts";
 import { type Entry, FIELDS, type Result, writeResult } from "../../../io/write/result.ts";
-import type { Summary } from "../../../kernels/executor/collector.ts";
+import type { Summary } from "../../../kernels/executor/summary.ts";
 
 /** A result that lists `entries` in one batch, with the fields of the first. */
 export function resultOf(entries: Entry[], summary: Partial<Summary> = {}): Result {

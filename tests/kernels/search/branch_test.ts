@@ -5,7 +5,6 @@ import { planWalk } from "../../../kernels/search/solvers/branch/branch.ts";
 import { planCore } from "../../../kernels/search/solvers/branch/core.ts";
 import { shapeOf, SumBitset } from "../../../kernels/search/solvers/tally/bitset.ts";
 import { Walk } from "../../../kernels/search/solvers/branch/walk.ts";
-import { planJoin } from "../../../kernels/search/solvers/join/join.ts";
 import { finish } from "../../../kernels/support/steps.ts";
 import { countSums, explainSums, findSums } from "../../../mod.ts";
 import { draw, holds, words } from "../../support.ts";
@@ -28,7 +27,7 @@ Deno.test("a walk, and a walk whose leaves are joined, agree with brute force", 
         query,
         { device: "cpu" },
         (model, goal) =>
-          [planWalk(model, goal), planCore(model, goal, planJoin, [4])].filter(Boolean),
+          [planWalk(model, goal), planCore(model, goal, [4])].filter(Boolean),
       ),
   );
 });

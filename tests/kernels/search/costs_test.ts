@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { cpuWork, gpuWork } from "../../../kernels/search/plan/costs.ts";
+import { cpuWork, gpuWork } from "../../../kernels/search/plan/price.ts";
 
 Deno.test("a plan of no work takes no time on either engine, and an endless one takes forever", () => {
   for (const work of [0, Infinity]) {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { COSTS } from "../../../kernels/search/plan/costs.ts";
+import { COSTS } from "../../../kernels/search/solvers/costs.ts";
 import { byItems } from "../../../kernels/search/solvers/join/sorted/by_items.ts";
 import { bySize } from "../../../kernels/search/solvers/join/sorted/by_size.ts";
 import { planOfStrategy } from "../../../kernels/search/solvers/join/sorted/plan.ts";
@@ -19,7 +19,7 @@ function eachStrategyAgrees(query, options) {
     options,
     (model, goal) =>
       [byItems(model, goal), ...model.maxSize <= 6 ? [bySize(model, goal)] : []]
-        .map((strategy) => planOfStrategy(strategy, goal)),
+        .map((strategy) => planOfStrategy(strategy)),
   );
 }
 

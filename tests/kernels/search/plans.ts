@@ -4,7 +4,8 @@ import { Executor } from "../../../kernels/executor/executor.ts";
 import { presolve } from "../../../kernels/search/model/presolve.ts";
 import { problemsOf, take } from "../../../kernels/search/model/problems.ts";
 import { rangesOf } from "../../../kernels/search/model/targets.ts";
-import { goalOf } from "../../../kernels/search/run.ts";
+import { Planner } from "../../../kernels/search/plan/planner.ts";
+import { findingsOf } from "../../../kernels/search/solvers/solver.ts";
 import { SHAPES } from "../../../kernels/search/solvers/join/hash/layout.ts";
 import { planOfSystem, systemOf } from "../../../kernels/search/solvers/join/hash/plan.ts";
 import { bruteForce } from "./brute_force.ts";
@@ -25,12 +26,12 @@ export async function eachPlanAgrees({ distinct: _, ...query }, options, plansOf
   using executor = new Executor(options);
   await executor.engine.prepare();
   for (const [list, count] of [[true, 1], [false, 2]]) {
-    for (const plan of plansOf(model, goalOf({}, { list, sortable: 0, room: Infinity }))) {
+    for (const plan of plansOf(model, new Planner(executor, query, {}).goal(list))) {
       const found = [];
       let total = 0n;
       for (let index = 0; index < count; index++) {
-        const batches = plan.batches(executor.engine.capacity, { index, count }, 1);
-        for await (const { matches, count } of executor.run(batches)) {
+        const share = { part: { index, count }, weight: 1 };
+        for await (const { matches, count } of findingsOf(plan, executor, share)) {
           total += count;
           for (let k = 0; k < matches?.length; k++) {
             found.push(`${matches.at(k).target}: ${matches.at(k).indices}`);

@@ -1,8 +1,6 @@
 // Rankings, limits for each row and target, counts by a key and samples, against brute force.
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { BY_SIZE } from "../../../kernels/search/model/ranking.ts";
-import { Best } from "../../../kernels/search/select/best.ts";
 import { countSums, countSumsBy, findSums } from "../../../mod.ts";
 import { gpuTest, holds, words } from "../../support.ts";
 import { bruteForce, listQueries } from "./brute_force.ts";
@@ -85,16 +83,6 @@ Deno.test("with distinct, equal items differ if their weights do", async () => {
       "1",
     ]);
   }
-});
-
-Deno.test("a tie with the worst that is kept counts as left out, but a repeat of it does not", () => {
-  const best = new Best(BY_SIZE, 1), offer = (k) => best.offer({ indices: [k] }, { places: 0 });
-  offer(0);
-  assert.equal(best.exactBound, 1n);
-  offer(0);
-  assert.equal(best.cut, false);
-  offer(1);
-  assert.equal(best.cut, true);
 });
 
 Deno.test("with a limit or a sample, counts by a key are of the matches that are listed", async () => {
@@ -259,7 +247,7 @@ Deno.test("options that contradict each other are refused by name", async () => 
     const [more, options, message] of [
       [{ rank: { maximize: [1, 2] } }, {}, /rank has 2 weights for 3 items/],
       [{ rank: "best" }, {}, /"size", "error"/],
-      [{ rank: "size" }, { shard }, /Leave out `rank`/],
+      [{}, { shard, limit: 1 }, /Leave out `limit`/],
       [{ rank: "size" }, { sample: 2 }, /Leave out `rank`/],
       [{ targetLabels: ["a"] }, {}, /targetLabels has 1 entries for 0/],
       [

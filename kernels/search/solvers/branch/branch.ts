@@ -15,15 +15,24 @@ import {
 import { ChoiceList, type Finding } from "../../model/hits.ts";
 import type { Model } from "../../model/model.ts";
 import { hullOf, type Range } from "../../model/targets.ts";
-import { findingOf, type Goal, hostPlan, neededShare, openRanges, type Plan } from "../solver.ts";
+import { COSTS, IMPROVEMENTS, PLANNING } from "../costs.ts";
+import {
+  type BatchPlan,
+  findingOf,
+  type Goal,
+  narrows,
+  neededShare,
+  onHost,
+  openRanges,
+  type Solver,
+  steered,
+} from "../solver.ts";
 import { shapeOf, SumBitset } from "../tally/bitset.ts";
 import { Walk } from "./walk.ts";
 
 /** The nodes of one batch, and the words of its matches. */
-export const BATCH_STEPS = 2 ** 16;
-export const BATCH_WORDS = 2 ** 18;
-/** About how often an incumbent is bettered. */
-const IMPROVEMENTS = 64;
+export const BATCH_NODES = 2 ** 16;
+const BATCH_WORDS = 2 ** 18;
 
 /** Walks on for one batch, and takes at most `wanted` matches. */
 function walkOn(walk: Walk, model: Model, goal: Goal, wanted: number): Finding | undefined {
@@ -33,38 +42,38 @@ function walkOn(walk: Walk, model: Model, goal: Goal, wanted: number): Finding |
     count++;
     if (goal.list) choices.push(id, walk.path());
   };
-  if (goal.incumbent) walk.aim(openRanges(model, goal));
+  if (narrows(goal)) walk.aim(openRanges(model, goal));
   if (walk.steps === 0 && !model.admitsEmpty) walk.visitRoot(visit);
   for (
-    const end = walk.steps + BATCH_STEPS;
+    const end = walk.steps + BATCH_NODES;
     walk.run(end, visit) && count < wanted && choices.words < BATCH_WORDS;
   );
   if (count === 0) return undefined;
   return findingOf(model, goal, BigInt(count), goal.list ? choices : undefined);
 }
 
-/** A walk as batches, for at most about `budget` nodes. It gives whether the walk has ended. */
-export function* walkBatches(
+function* batchesOf(
   model: Model,
   goal: Goal,
   part: Part,
   weight: number,
-  budget: number = Infinity,
-): Generator<Batch<Finding>, boolean> {
+): Generator<Batch<Finding>> {
   const walk = new Walk(model, part);
-  const { node, bitmap } = goal.costs;
-  const shape = walk.slack === 0 ? shapeOf(model, goal.bytes) : undefined;
+  const shape = walk.slack === 0 ? shapeOf(model, goal.memory.table) : undefined;
   let [found, reported] = [0, 0];
-  while (!walk.done && found <= goal.limit && walk.steps < budget) {
+  while (!walk.done && found <= goal.limit) {
     // The table is filled once the walk has cost a quarter as much, so neither can waste much.
-    if (shape && !walk.reachable && 4 * node * walk.steps > bitmap * shape.passes) {
+    if (shape && !walk.reachable && 4 * COSTS.node * walk.steps > COSTS.bitmap * shape.passes) {
       walk.reachable = yield* inBatches(new SumBitset(shape).fill(model));
     }
     const batch = {
       weight: 0,
+      steps: 0,
       onHost(): Finding | undefined {
-        const finding = walkOn(walk, model, goal, goal.incumbent ? 1 : goal.limit + 1 - found);
+        const before = walk.steps;
+        const finding = walkOn(walk, model, goal, narrows(goal) ? 1 : goal.limit + 1 - found);
         found += Number(finding?.count ?? 0);
+        batch.steps = COSTS.node * (walk.steps - before);
         batch.weight = weight * Math.max(0, walk.progress - reported);
         reported = Math.max(reported, walk.progress);
         return finding;
@@ -72,60 +81,81 @@ export function* walkBatches(
     };
     yield batch;
   }
-  return walk.done;
 }
 
-/** The plan of a walk that costs `work`. */
-function walkPlan(
-  model: Model,
-  goal: Goal,
-  work: number,
-  worstWork: number,
-  tableBytes: number,
-): Plan {
-  return hostPlan({
-    algorithm: "branch",
-    work,
-    worstWork,
-    tableBytes: tableBytes + 128 * model.values.length,
-    method: `walks depth first through ${formatCount(model.values.length)} items`,
-    batches: (_, part, weight) => walkBatches(model, goal, part, weight),
-  });
+/** The work of a walk that visits every combination within a model's sizes. */
+export function enumerationWork({ uses, maxSize }: Model): number {
+  return COSTS.node * 2 ** Math.min(bitsOf(uses), maxSize * Math.log2(uses.length + 1));
 }
 
 /** The walk of a model, costed as if it visited every combination. */
-export function planShortWalk(model: Model, goal: Goal): Plan {
-  const work = goal.costs.node * 2 ** bitsOf(model.uses);
-  return walkPlan(model, goal, work, work, 0);
+export function planWholeWalk(model: Model, goal: Goal): BatchPlan {
+  return {
+    ...onHost({
+      algorithm: "branch",
+      work: enumerationWork(model),
+      tableBytes: 128 * model.values.length,
+      method: `walks depth first through ${formatCount(model.values.length)} items`,
+    }),
+    batches: (_, part, weight) => batchesOf(model, goal, part, weight),
+  };
 }
 
-export function planWalk(model: Model, goal: Goal): Plan {
+/** The walk of a model, costed by the nodes that its bounds are expected to leave. */
+export function planWalk(model: Model, goal: Goal): BatchPlan {
   const { rough, ranges, sized, minSize, maxSize } = model;
-  const { node, bitmap } = goal.costs;
+  const { node, bitmap } = COSTS;
   const { low, high } = hullOf(ranges);
   const candidates = expectedCandidates(model), selectivity = jointSelectivity(model);
-  const expected = candidates * selectivity;
+  const expected = model.count ?? candidates * selectivity;
   // Every node leads to a combination that is not too large, and to one that is not too small.
   const sides = [[-Infinity, Number(high)], [Number(low), Infinity]] as const;
   const ends = Math.min(...sides.map((sums) => estimateCount(model, sums, [minSize, maxSize])));
-  const unguided = node * (rough.length + 2 * ends + candidates);
-  const shape = shapeOf(model, goal.bytes);
+  const withoutTable = node * (rough.length + 2 * ends + candidates);
+  const shape = shapeOf(model, goal.memory.table);
   const wanted = Math.min(
     candidates,
-    (goal.incumbent ? IMPROVEMENTS : goal.limit + 1) / selectivity,
+    (narrows(goal) ? IMPROVEMENTS : goal.limit + 1) / selectivity,
   );
-  const guided = shape && (!sized || shape.rows > 1)
+  const withTable = shape && (!sized || shape.rows > 1)
     ? bitmap * shape.passes + node * rough.length * wanted
     : Infinity;
   // The table knows nothing of side constraints, which may turn down every candidate.
   const worstWork = Math.min(
-    unguided,
-    guided + (model.sides.length > 0 ? node * rough.length * candidates : 0),
+    withoutTable,
+    withTable + (model.sides.length > 0 ? node * rough.length * candidates : 0),
   );
-  // Near a target, sums are spread over about the size of one item.
-  const lucky = node * wanted *
+  // Where matches are many, a dive ends within about one item of the target, and hits it by chance.
+  const diving = node * wanted *
     (rough.length + Math.abs(rough[rough.length >> 1] ?? 0) / widthOf(ranges));
-  const work = neededShare(goal, expected) < 1 ? Math.min(worstWork, lucky) : worstWork;
-  const needsTable = shape && 4 * unguided > bitmap * shape.passes;
-  return walkPlan(model, goal, work, worstWork, needsTable ? shape.bytes : 0);
+  const work = neededShare(goal, expected) < 1 ? Math.min(worstWork, diving) : worstWork;
+  const plan = planWholeWalk(model, goal);
+  const tableBytes = shape && 4 * withoutTable > bitmap * shape.passes ? shape.bytes : 0;
+  return {
+    ...plan,
+    forecast: "rough",
+    work,
+    hostWork: work,
+    worstWork,
+    tableBytes: plan.tableBytes + tableBytes,
+  };
 }
+
+/** What the solvers of this folder have in common. Some walk can take any model. */
+export const BRANCH = { algorithm: "branch", limits: "it cannot select these matches" } as const;
+
+/** For a model that is walked sooner than any other solver could plan it. */
+export const shortWalk: Solver = {
+  ...BRANCH,
+  selections: ["all", "nearest"],
+  planningWork: 0,
+  planModel: (model, goal) =>
+    COSTS.node * 2 ** bitsOf(model.uses) < PLANNING.tally ? planWholeWalk(model, goal) : undefined,
+};
+
+export const walk: Solver = {
+  ...BRANCH,
+  selections: ["all", "nearest"],
+  planningWork: PLANNING.walk,
+  planModel: (model, goal) => planWalk(steered(model, goal), goal),
+};

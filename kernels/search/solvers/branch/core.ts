@@ -1,6 +1,6 @@
-// Branch and bound whose leaves are finished by another solver. A few dozen items form the core,
-// and the walk decides the others. Its first leaves are those that leave the core the sums and the
-// size that it has most of, found by hill climbing, so that a limit is met after a few of them.
+// Branch and bound whose leaves are finished by a join. A few dozen items form the core, and the walk
+// decides the others. The first leaves come from hill climbing, which seeks choices that leave the
+// core its commonest sum and size, so that a limit is met after a few leaves.
 import type { Batch } from "../../../executor/batch.ts";
 import { formatCount } from "../../../support/display.ts";
 import { WHOLE } from "../../../support/span.ts";
@@ -20,18 +20,17 @@ import {
   totalOf,
 } from "../../model/model.ts";
 import { withFixed } from "../../model/presolve.ts";
-import { cheapest, type Goal, type Plan, timeOf } from "../solver.ts";
-import { BATCH_STEPS, planWalk } from "./branch.ts";
+import { COSTS, PLANNING, WORK } from "../costs.ts";
+import { planJoin } from "../join/join.ts";
+import { type BatchPlan, cheapest, type Goal, type Solver, steered, timeOf } from "../solver.ts";
+import { BATCH_NODES, BRANCH, planWalk } from "./branch.ts";
 import { type Aim, type Choice, climb } from "./climb.ts";
 import { Walk } from "./walk.ts";
-
-/** Plans what is left at a leaf. */
-export type LeafPlanner = (model: Model, goal: Goal) => Plan | undefined;
 
 /** The bits of choice in the cores that are considered. The largest suit small sizes only. */
 const CORE_BITS = [24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 72, 96, 128, 192, 256];
 
-/** The good leaves have run out once this many in a row were tried before. */
+/** Hill climbing is ended once so many of its leaves in a row have been tried before. */
 const MAX_REPEATS = 16;
 
 interface Core {
@@ -39,7 +38,7 @@ interface Core {
   items: number[];
   /** The others. */
   outside: number[];
-  /** The size that the first leaves leave to it. */
+  /** The uses of its items in a match, at the first leaves. */
   size: number;
 }
 
@@ -88,7 +87,7 @@ function momentsOf(
   return [size * mean, Math.sqrt(size * variance * (1 - size / slots))];
 }
 
-/** What a first leaf leaves, as far as it matters to an estimate. */
+/** The model of a core at one of the first leaves, in the detail that an estimate needs. */
 function typicalLeaf(
   model: Model,
   items: number[],
@@ -114,7 +113,16 @@ function typicalLeaf(
     )
     : [0, slots];
   const sides = model.sides.map((side) => centred(sideOver(side, items)));
-  return { ...model, ...subset, extent, ranges: [{ id: 0, low, high }], minSize, maxSize, sides };
+  return {
+    ...model,
+    ...subset,
+    extent,
+    ranges: [{ id: 0, low, high }],
+    minSize,
+    maxSize,
+    sides,
+    count: undefined,
+  };
 }
 
 /** Choices of the items outside a core that leave it about its mean in every constraint. */
@@ -161,7 +169,7 @@ function* allLeaves(model: Model, { items, outside }: Core): Generator<Choice | 
       Array.from({ length: walk.depth + 1 }, (_, d) => [walk.items[d], walk.times[d]]),
     );
   };
-  for (walk.visitRoot(visit); choice || !walk.done; walk.run(walk.steps + BATCH_STEPS, visit)) {
+  for (walk.visitRoot(visit); choice || !walk.done; walk.run(walk.steps + BATCH_NODES, visit)) {
     yield choice;
     choice = undefined;
   }
@@ -178,7 +186,11 @@ function* batchesOf(
   for (const leaves of [first, allLeaves(model, core)]) {
     let step = { done: false, value: undefined } as IteratorResult<Choice | undefined, undefined>;
     for (let repeats = 0; !step.done && repeats < MAX_REPEATS;) {
-      yield { weight: 0, onHost: () => void (step = leaves.next()) };
+      yield {
+        weight: 0,
+        steps: COSTS.leafItem * model.values.length,
+        onHost: () => void (step = leaves.next()),
+      };
       const choice = step.value;
       if (!choice) continue;
       const key = String([...choice].sort(([a], [b]) => a - b));
@@ -195,14 +207,14 @@ function* batchesOf(
 export function planCore(
   model: Model,
   goal: Goal,
-  planLeaf: LeafPlanner,
   sizes: number[] = CORE_BITS,
-): Plan | undefined {
+): BatchPlan | undefined {
+  const planLeaf = (leaf: Model): BatchPlan | undefined => planJoin(steered(leaf, goal), goal);
   const { uses, values: { length }, maxSize } = model;
   const candidates = candidatesOf(model, sizes.at(-1)!),
     aim = aimOf(model),
     bits = bitsOf(uses);
-  const plans = sizes.map((coreBits): Plan | undefined => {
+  const plans = sizes.map((coreBits): BatchPlan | undefined => {
     let taken = 0;
     const items = candidates.filter((k) => (taken += Math.log2(uses[k] + 1)) <= coreBits).sort(
       ascending,
@@ -212,15 +224,16 @@ export function planCore(
     // One item is left outside where it can be, since that is what steers the sum.
     const size = model.sized ? Math.max(Math.min(aim[0] - 1, slots >> 1), 0) : slots / 2;
     const leaf = typicalLeaf(model, items, size, aim);
-    const plan = planLeaf(leaf, goal);
+    const plan = planLeaf(leaf);
     if (!plan) return undefined;
     const leaves = 2 **
       Math.min(bits - bitsOf(leaf.uses), maxSize * Math.log2(length - items.length + 1));
     const needed = Math.min(leaves, Math.max(1, 2 * (goal.limit + 1) / expectedMatches(leaf)));
-    const setup = goal.costs.node * 8 * length;
+    const setup = COSTS.leafItem * length;
     return {
       ...plan,
       algorithm: "branch",
+      forecast: "rough",
       work: needed * (plan.work + setup),
       hostWork: needed * (plan.hostWork + setup),
       worstWork: leaves * (plan.worstWork + setup),
@@ -233,10 +246,21 @@ export function planCore(
           goal,
           { items, outside, size },
           (leaf) =>
-            (planLeaf(leaf, goal) ?? planWalk(leaf, goal)).batches(capacity, part, weight / leaves),
+            (planLeaf(leaf) ?? planWalk(leaf, goal)).batches(capacity, part, weight / leaves),
         );
       },
     };
   });
-  return cheapest(plans, (plan) => timeOf(plan, goal.costs));
+  return cheapest(plans, timeOf);
 }
+
+export const core: Solver = {
+  ...BRANCH,
+  selections: ["all"],
+  planningWork: PLANNING.core,
+  planModel(model, goal, rival) {
+    // Without a limit every leaf is joined, which is slower than one join of all the items.
+    const outdone = rival && (rival.algorithm === "join" || rival.work < WORK.quick);
+    return goal.limit === Infinity && outdone ? undefined : planCore(steered(model, goal), goal);
+  },
+};

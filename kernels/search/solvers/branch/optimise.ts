@@ -3,14 +3,16 @@
 // the relaxation's own choice, plus the price of each constraint's slack. So the matches within some
 // gap of the bound are found by a walk over those changes. The gap grows until the best are known.
 import { type Batch, inBatches } from "../../../executor/batch.ts";
+import { formatCount } from "../../../support/display.ts";
 import { WHOLE } from "../../../support/span.ts";
 import { finish, type Steps } from "../../../support/steps.ts";
 import { abs, ascending, least, most } from "../../model/decimal.ts";
 import { ChoiceList, type Finding } from "../../model/hits.ts";
 import { extentOf, type Model, multiple, rowsOf, type Side, totalOf } from "../../model/model.ts";
-import { gcd } from "../../model/presolve.ts";
-import { findingOf, type Goal } from "../solver.ts";
-import { BATCH_STEPS } from "./branch.ts";
+import { costsOf, gcd } from "../../model/presolve.ts";
+import { COSTS } from "../costs.ts";
+import { findingOf, type Goal, onHost, type Solver } from "../solver.ts";
+import { BATCH_NODES, BRANCH, enumerationWork } from "./branch.ts";
 import { dualsOf } from "./duals.ts";
 import { Walk } from "./walk.ts";
 
@@ -24,17 +26,12 @@ const SHORT_PASS = 2 ** 12;
 /** The matches after which the collector is asked for its bound again. */
 const MATCHES_A_BATCH = 16;
 
-/** The fewest items, and the most items times constraints squared, for which
- * a relaxation is worth solving just to learn whether anything can match. */
+/**
+ * A relaxation is solved just to learn whether anything can match if the model has at least so many
+ * items, and if its items times the square of its constraints are at most so many.
+ */
 const RELAXED_ITEMS = 24;
 const RELAXED_WORK = 2 ** 18;
-
-/** Costs over a model's items, and feedback from the collector. */
-export interface Aim {
-  weights: bigint[];
-  /** A match must cost less than this to be wanted, once there are enough. */
-  bound(): bigint | undefined;
-}
 
 interface Relaxation {
   model: Model;
@@ -158,43 +155,69 @@ class Pass {
     };
     if (walk.steps === 0) walk.visitRoot(visit);
     if (bound !== undefined) this.#narrow(bound);
-    const end = walk.steps + Math.ceil(BATCH_STEPS * 8 / this.relaxation.rows.length);
+    const end = walk.steps + Math.ceil(BATCH_NODES * 8 / this.relaxation.rows.length);
     while (walk.run(end, visit) && choices.length < MATCHES_A_BATCH);
     return choices;
   }
 }
 
-/** The best matches of a model of one range, among others. It says if they took at most `budget` nodes. */
-export function* optimise(
+/** The batches whose findings include the matches that cost less than `boundOf` by some `weights`. */
+function* batchesOf(
   model: Model,
-  aim: Aim,
+  weights: bigint[],
+  boundOf: () => bigint | undefined,
   goal: Goal,
-  budget: number,
-): Generator<Batch<Finding>, boolean> {
-  // Costs with a common factor cannot improve by less.
-  const step = aim.weights.reduce(gcd, 0n) || 1n;
-  const bound = (cost = aim.bound()): bigint | undefined =>
+): Generator<Batch<Finding>> {
+  // Costs with a common factor cannot improve by less than that factor.
+  const step = weights.reduce(gcd, 0n) || 1n;
+  const bound = (cost = boundOf()): bigint | undefined =>
     cost === undefined ? cost : cost / step + BigInt(cost % step > 0n);
-  const relaxation = yield* inBatches(relaxed(model, aim.weights.map((weight) => weight / step)));
+  const relaxation = yield* inBatches(relaxed(model, weights.map((weight) => weight / step)));
   const { order, floor, rows: [costs] } = relaxation;
-  function* run(pass: Pass, nodes: number): Generator<Batch<Finding>, boolean> {
-    const onHost = (): Finding => {
-      const choices = pass.advance(bound());
-      return findingOf(model, goal, BigInt(choices.length), choices);
+  function* run(pass: Pass, nodes: number = Infinity): Generator<Batch<Finding>> {
+    const batch = {
+      weight: 0,
+      steps: 0,
+      onHost(): Finding {
+        const before = pass.walk.steps, choices = pass.advance(bound());
+        batch.steps = COSTS.node * (2 + model.sides.length / 2) * (pass.walk.steps - before);
+        return findingOf(model, goal, BigInt(choices.length), choices);
+      },
     };
-    do yield { weight: 0, onHost }; while (!pass.walk.done && pass.walk.steps < nodes);
-    budget -= pass.walk.steps;
-    return pass.walk.done;
+    do yield batch; while (!pass.walk.done && pass.walk.steps < nodes);
   }
   const first = most(costs.low, floor / PARTS + BigInt(floor % PARTS > 0n));
   const last = (): bigint => least(costs.high, (bound() ?? costs.high + 1n) - 1n);
-  if (first > last()) return true;
+  if (first > last()) return;
   // A dive gives early matches, in case time runs out.
   yield* run(new Pass(relaxation, order.slice(0, DIVE_ITEMS), first, last()), DIVE_NODES);
   for (let low = first, gap = 0n; low <= last();) {
     const high = least(first + gap, last()), pass = new Pass(relaxation, order, low, high);
-    if (!(yield* run(pass, budget))) return false;
+    yield* run(pass);
     [low, gap] = [high + 1n, gap + 1n + (pass.walk.steps < SHORT_PASS ? gap : gap / 4n)];
   }
-  return true;
 }
+
+/** For the best matches by an objective, in a model of one range. */
+export const gapWalk: Solver = {
+  ...BRANCH,
+  selections: ["cheapest"],
+  planningWork: 0,
+  planModel(model, goal) {
+    const { selection } = goal, { length } = model.values;
+    if (selection.kind !== "cheapest" || !selection.objective) return undefined;
+    const { weights, shift } = costsOf(model, selection.objective);
+    const bound = (cost = selection.bound()) => cost === undefined ? cost : cost - shift;
+    return {
+      ...onHost({
+        algorithm: "branch",
+        forecast: "none",
+        work: COSTS.node * length,
+        worstWork: COSTS.case + enumerationWork(model) * (2 + model.sides.length / 2),
+        tableBytes: 256 * length * (3 + model.sides.length),
+        method: `walks through changes to the linear relaxation of ${formatCount(length)} items`,
+      }),
+      batches: () => batchesOf(model, weights, bound, goal),
+    };
+  },
+};

@@ -1,6 +1,6 @@
 // The depth-first walk of branch and bound. A node adds some uses of one item, taken from those
 // below its parent's, largest first; so the items still to come are always a prefix of the list.
-// It reckons in doubles. Where those round, it prunes with a margin, and checks matches exactly.
+// It works in doubles. Where those round, it prunes with a margin, and checks matches exactly.
 import type { Part } from "../../../support/span.ts";
 import { countUpTo } from "../../../support/words.ts";
 import { type Knapsack, multiple, type Side, slackOf } from "../../model/model.ts";
@@ -20,7 +20,7 @@ export class Walk {
   depth = 0;
   readonly items: Int32Array;
   readonly times: Float64Array;
-  /** Sharper bounds, which may be given at any time. */
+  /** The table of reachable sums, which prunes more. It may be set at any time. */
   reachable?: SumBitset;
   readonly slack: number;
 
@@ -153,7 +153,7 @@ export class Walk {
     const sum = this.#sums[d], size = this.#sizes[d];
     const low = this.#ranges.lows[0] - sum, high = this.#ranges.top - sum;
     let k = this.items[d] - 1;
-    // Items that overshoot even with the least company are passed over at once.
+    // An item is skipped if it passes the top of the ranges even with the least that others can add.
     const ceiling = high - this.#least(rough.length, size + 1);
     if (k >= 0 && rough[k] > ceiling) k = countUpTo(rough, ceiling, 0, k) - 1;
     if (k < 0 || !this.#completes(d, k + 1, sum, size)) return false;

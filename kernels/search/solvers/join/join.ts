@@ -3,14 +3,31 @@
 // class for equations (hash/), and a window for ranges (sorted/).
 // Time: the square root of the combinations. Memory: far less, and it can be traded for time.
 import type { Model } from "../../model/model.ts";
-import { cheapest, type Goal, type Plan, timeOf } from "../solver.ts";
+import { PLANNING } from "../costs.ts";
+import { type BatchPlan, cheapest, type Goal, type Solver, steered, timeOf } from "../solver.ts";
 import { planHashed } from "./hash/plan.ts";
 import { planSorted } from "./sorted/plan.ts";
 
 /** The cheapest join of a model, unless its tables would be too large. */
-export function planJoin(model: Model, goal: Goal): Plan | undefined {
-  return cheapest(
-    [planHashed(model, goal), planSorted(model, goal)],
-    (plan) => timeOf(plan, goal.costs),
-  );
+export function planJoin(model: Model, goal: Goal): BatchPlan | undefined {
+  return cheapest([planHashed(model, goal), planSorted(model, goal)], timeOf);
 }
+
+/** About how many matches differ from any one only by swapping items of equal value. */
+function multiplicityOf({ values, maxSize }: Model): number {
+  const different = values.filter((value, k) => value !== values[k - 1]).length;
+  return (values.length / different || 1) ** maxSize;
+}
+
+export const join: Solver = {
+  algorithm: "join",
+  selections: ["all", "nearest"],
+  planningWork: PLANNING.join,
+  limits: "its tables would be too large",
+  planModel(given, goal, rival) {
+    const model = steered(given, goal), plan = planJoin(model, goal);
+    // A join that goes by size looks at every match, where a tally counts equal ones together.
+    const repeats = model.sized && rival?.algorithm === "tally" ? multiplicityOf(model) : 0;
+    return plan && { ...plan, worstWork: plan.worstWork + repeats };
+  },
+};

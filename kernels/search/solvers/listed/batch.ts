@@ -1,11 +1,13 @@
 import type { Batch, Capacity, EngineBatch } from "../../../executor/batch.ts";
 import { type Cpu, fitting } from "../../../executor/cpu.ts";
+import type { Work } from "../../../executor/pace.ts";
 import type { Device, Storage } from "../../../runtime/storage.ts";
 import { once } from "../../../support/once.ts";
 import { cutSpan, sizeOf, type Span } from "../../../support/span.ts";
 import type { Finding } from "../../model/hits.ts";
 import { pickRows } from "../../model/pack_rows.ts";
 import { wordsOn } from "../../model/prepared.ts";
+import { COSTS, KERNELS } from "../costs.ts";
 import type { Goal } from "../solver.ts";
 import { chunksOf, plainRows } from "./chunks.ts";
 import { ListedHits } from "./hits.ts";
@@ -24,46 +26,62 @@ const DIMENSIONS = ["rows", "targets", "combinations"] as const;
 
 /** Fewer combinations than this do not repay building tables of partial sums. */
 export const TABLE_COMBINATIONS = 256;
-/** Candidates in a batch, which keep it within about 100 ms: through tables, and item by item. */
-const BATCH_CANDIDATES = { hardware: 2 ** 31, software: 2 ** 22, cpu: 2 ** 25 };
-const BATCH_ITEMS = { hardware: 2 ** 31, software: 2 ** 23, cpu: 2 ** 23 };
+/** The most candidates in a batch. Their numbers must fit 32 bits. */
+const MAX_CANDIDATES = 2 ** 31;
 /** Each batch of rows that are not in memory reads them again, so it takes many more sums. */
 const READ_CANDIDATES = 2 ** 25;
 
 /** A listing, with what is wanted of it and the weight of one candidate. */
-export interface Job extends Listing {
+export interface ListedSearch extends Listing {
   goal: Goal;
   unit: number;
 }
 
-/** The batches of a tile, cut for an engine. */
-export function* batchesOf(job: Job, whole: Tile, capacity: Capacity): Generator<Batch<Finding>> {
+/** The kernel that tries a candidate, and its steps. */
+function costOf({ combinations }: Listing, tables: boolean): Pick<Work, "kernel" | "stepsEach"> {
+  return tables
+    ? { kernel: KERNELS.tables, stepsEach: COSTS.candidate }
+    : { kernel: KERNELS.sums, stepsEach: COSTS.addition * combinations.longest };
+}
+
+/** The batches of a tile, each cut for an engine when its turn comes. */
+export function* batchesOf(
+  job: ListedSearch,
+  whole: Tile,
+  capacity: Capacity,
+): Generator<Batch<Finding>> {
   const { problem: { rows: { held }, longest }, combinations } = job;
-  const { engine, bytes, arrayBytes } = capacity;
+  const { engine, bytes, arrayBytes, pace } = capacity;
   const count = sizeOf(whole.combinations);
   const tables = !!held && !!combinations.masks && count >= TABLE_COMBINATIONS &&
     (engine === "cpu" || arrayBytes >= 4 * STRIP);
   const stride = tables && engine !== "cpu" ? Math.ceil(count / STRIP) * STRIP : count;
-  const memory = Math.min(bytes / 2, arrayBytes);
-  const candidates = tables ? BATCH_CANDIDATES[engine] : Math.min(
-    held ? BATCH_ITEMS[engine] / combinations.longest : READ_CANDIDATES,
-    memory / (engine === "cpu" ? 16 : 8),
-  );
+  const memory = Math.min(bytes / 2, arrayBytes), { kernel, stepsEach } = costOf(job, tables);
   const rowBytes = held
     ? 4 +
       held.units.byteLength / Math.max(held.length, 1) *
         Math.min(1, combinations.width / longest || 0)
     : 8;
-  const fit = Math.min(
-    candidates / (stride * sizeOf(whole.targets)),
-    memory / rowBytes,
-    capacity.blocks,
-  );
+  /** The pieces of one dimension, each position of which has so many candidates. */
+  const cut = (span: Span, candidates: number, asked = Infinity, fitting = Infinity) =>
+    pace.pieces({
+      span,
+      kernel,
+      // Rows that are read from a file keep to the pace by their chunks.
+      stepsEach: held ? stepsEach * candidates : 0,
+      asked: Math.min(asked, (held ? MAX_CANDIDATES : READ_CANDIDATES) / candidates),
+      fitting: Math.min(
+        fitting,
+        tables ? Infinity : memory / (engine === "cpu" ? 16 : 8) / candidates,
+      ),
+    });
   // Only a batch of one row takes part of the targets, and so on, which keeps matches in order.
-  for (const rows of cutSpan(whole.rows, fit)) {
-    for (const targets of cutSpan(whole.targets, candidates / stride)) {
-      for (const combinations of cutSpan(whole.combinations, candidates)) {
-        yield new ListedBatch(job, { rows, targets, combinations }, tables, bytes);
+  const perRow = stride * sizeOf(whole.targets);
+  for (const rows of cut(whole.rows, perRow, capacity.blocks, memory / rowBytes)) {
+    for (const targets of sizeOf(rows) > 1 ? [whole.targets] : cut(whole.targets, stride)) {
+      const several = sizeOf(rows) * sizeOf(targets) > 1;
+      for (const combinations of several ? [whole.combinations] : cut(whole.combinations, 1)) {
+        yield new ListedBatch(job, { rows, targets, combinations }, tables, capacity);
       }
     }
   }
@@ -74,16 +92,11 @@ class ListedBatch implements EngineBatch<Finding> {
   #ahead?: { task: TablesTask; words: Storage<"u32"> };
 
   constructor(
-    private readonly job: Job,
+    private readonly job: ListedSearch,
     private readonly tile: Tile,
     private readonly tables: boolean,
-    /** The memory that it may use on the CPU. */
-    private readonly bytes: number,
+    private readonly capacity: Capacity,
   ) {}
-
-  get rows(): Span {
-    return this.tile.rows;
-  }
 
   get weight(): number {
     return DIMENSIONS.reduce((weight, key) => weight * sizeOf(this.tile[key]), this.job.unit);
@@ -94,13 +107,13 @@ class ListedBatch implements EngineBatch<Finding> {
   }
 
   split(): Batch<Finding>[] | undefined {
-    const { job, tile, tables, bytes } = this;
+    const { job, tile, tables, capacity } = this;
     const key = DIMENSIONS.find((key) => sizeOf(tile[key]) > 1);
-    if (!key) return tables ? [new ListedBatch(job, tile, false, bytes)] : undefined;
+    if (!key) return tables ? [new ListedBatch(job, tile, false, capacity)] : undefined;
     // Tables take whole strips of combinations, so fewer than a strip save nothing.
     const worthTables = tables && (key !== "combinations" || sizeOf(tile[key]) > STRIP);
     return [...cutSpan(tile[key], Math.ceil(sizeOf(tile[key]) / 2))]
-      .map((span) => new ListedBatch(job, { ...tile, [key]: span }, worthTables, bytes));
+      .map((span) => new ListedBatch(job, { ...tile, [key]: span }, worthTables, capacity));
   }
 
   prefetch(device: Device): Disposable {
@@ -118,7 +131,16 @@ class ListedBatch implements EngineBatch<Finding> {
     return ahead;
   }
 
-  async onGpu(device: Device, signal: AbortSignal): Promise<Finding> {
+  onGpu(device: Device, signal: AbortSignal): Promise<Finding> {
+    const { job, tile, tables, capacity: { pace } } = this,
+      { kernel, stepsEach } = costOf(job, tables);
+    const run = (): Promise<Finding> => this.#onGpu(device, signal), unit = tables ? STRIP : 1;
+    const stride = Math.ceil(sizeOf(tile.combinations) / unit) * unit;
+    const steps = stepsEach * sizeOf(tile.rows) * sizeOf(tile.targets) * stride;
+    return job.problem.rows.held ? pace.timed(kernel, steps, run) : run();
+  }
+
+  async #onGpu(device: Device, signal: AbortSignal): Promise<Finding> {
     const { job: { problem, ranges }, tile } = this;
     const combinations = sizeOf(tile.combinations);
     if (this.tables) {
@@ -129,7 +151,13 @@ class ListedBatch implements EngineBatch<Finding> {
       return await this.#finding(kept, Math.ceil(combinations / STRIP) * STRIP, signal);
     }
     const { sumsOnGpu } = await gpuSums();
-    const bytes = Math.min(device.info.bindingBytes, device.allocator.room / 4);
+    // A chunk is one submit, in which each of its values of 8 bytes may be added to every combination.
+    const timely = 8 * this.capacity.pace.steps(KERNELS.sums) / COSTS.addition / combinations;
+    const bytes = Math.min(
+      device.info.bindingBytes,
+      device.allocator.room / 4,
+      problem.rows.held ? Infinity : timely,
+    );
     const grid = this.#grid();
     return await this.#finding(
       await sumsOnGpu(device, grid, this.#chunks(grid, bytes, signal)),
@@ -150,7 +178,7 @@ class ListedBatch implements EngineBatch<Finding> {
       return await cpu.run(tablesOnCpu, { ...task, words: words.slice(), masks: masks.slice() });
     }
     const grid = this.#grid();
-    const chunks = this.#chunks(grid, this.bytes / 4, signal);
+    const chunks = this.#chunks(grid, this.capacity.bytes / 4, signal);
     if (this.job.problem.rows.held) {
       const copies = await Array.fromAsync(
         chunks,
@@ -167,7 +195,7 @@ class ListedBatch implements EngineBatch<Finding> {
   #base(): TaskBase {
     const { ranges, goal: { list, limit } } = this.job;
     const ends = endsOf(ranges.slice(...this.tile.targets));
-    return { ends, list, most: limit + 1, room: Math.max(1, Math.floor(this.bytes / 16)) };
+    return { ends, list, most: limit + 1, room: Math.max(1, Math.floor(this.capacity.bytes / 16)) };
   }
 
   #tablesTask(): TablesTask {

@@ -12,7 +12,8 @@ import { enumerable, enumerate, type Extent } from "../../model/enumerate.ts";
 import type { Finding } from "../../model/hits.ts";
 import type { Problem } from "../../model/problem.ts";
 import { rangesOf } from "../../model/targets.ts";
-import type { Goal, Plan } from "../solver.ts";
+import { COSTS, KERNELS } from "../costs.ts";
+import type { Goal, Plan, Solver } from "../solver.ts";
 import { batchesOf, TABLE_COMBINATIONS } from "./batch.ts";
 import type { Tile } from "./listing.ts";
 
@@ -46,7 +47,7 @@ function tableExtent({ rows, rules, longest, combinations }: Problem): Extent | 
 }
 
 /** The listed plan, unless the combinations are too many to list. */
-export function planListed(problem: Problem, goal: Goal): Plan | undefined {
+function planListed(problem: Problem, goal: Goal): Plan | undefined {
   const { rows, longest, combinations } = problem;
   const extent = tableExtent(problem);
   if (!extent) return undefined;
@@ -55,19 +56,20 @@ export function planListed(problem: Problem, goal: Goal): Plan | undefined {
   const candidates = rows.length * ranges.length * count;
   const masked = (combinations?.width ?? longest) <= 32 && repeats <= 1 &&
     count >= TABLE_COMBINATIONS;
-  const { candidate, addition, index } = goal.costs;
+  const { candidate, addition, index } = COSTS;
   const hostWork = index * count * size * (1 + problem.constraints.length);
   const work = hostWork +
     (masked ? candidate * candidates : addition * (candidates + rows.length * count * size));
   return {
     algorithm: "listed",
+    forecast: "firm",
     work,
     hostWork,
     worstWork: work,
     tableBytes: 4 * count * (combinations ? size : 3 * size),
     batchBytes: (rows.held?.units.byteLength ?? 2 ** 25) +
       (masked ? candidates / 128 : 8 * rows.length * count),
-    speedup: goal.costs.speedups.listed,
+    speedup: KERNELS.tables.speedup,
     starts: 1,
     method: `tries each of ${formatCount(count)} combinations on each of ${
       formatCount(rows.length)
@@ -88,3 +90,11 @@ export function planListed(problem: Problem, goal: Goal): Plan | undefined {
     },
   };
 }
+
+export const listed: Solver = {
+  algorithm: "listed",
+  selections: ["all"],
+  planningWork: 0,
+  limits: "it has too many combinations, or takes equal values as one",
+  planProblem: planListed,
+};

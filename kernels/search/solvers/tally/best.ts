@@ -8,7 +8,9 @@ import type { Steps } from "../../../support/steps.ts";
 import { bitsOf } from "../../model/estimate.ts";
 import { ChoiceList } from "../../model/hits.ts";
 import type { Model } from "../../model/model.ts";
-import { findingOf, type Goal, hostPlan, type Plan } from "../solver.ts";
+import { costsOf } from "../../model/presolve.ts";
+import { COSTS } from "../costs.ts";
+import { findingOf, type Goal, onHost, type Plan, type Solver } from "../solver.ts";
 import { type Layout, smallestLayout } from "./layout.ts";
 
 const CELLS_A_PAUSE = 2 ** 19;
@@ -131,27 +133,39 @@ function* walkBack(layout: Widened, stride: number, wanted: number): Steps<Choic
 }
 
 /** The plan for the `goal.limit` matches of least cost, of a model of one range, if its tables fit. */
-export function planBestTally(model: Model, costs: Float64Array, goal: Goal): Plan | undefined {
-  const { uses } = model, plain = smallestLayout(model);
+function planBestTally(model: Model, goal: Goal): Plan | undefined {
+  const { uses } = model, plain = smallestLayout(model), { selection } = goal;
+  const objective = selection.kind === "cheapest" ? selection.objective : undefined;
+  const costs = Float64Array.from(costsOf(model, objective).weights, Number);
   if (!plain || costs.reduce((sum, cost, k) => sum + Math.abs(cost) * uses[k], 0) >= 2 ** 53) {
     return undefined;
   }
   const layout = widened(plain, costs), cells = layout.sizes * layout.sums;
   const stride = Math.ceil(Math.sqrt(uses.length)), bytes = 8 * cells * (2 * stride + 1);
-  if (bytes > goal.bytes) return undefined;
+  if (bytes > goal.memory.table) return undefined;
   const moves = uses.reduce(
     (all, most, k) => all + 1 + Math.min(most, cells / (layout.shifts[k] || 1)),
     0,
   );
-  const work = 2 * goal.costs.score * cells * bitsOf(uses) + goal.costs.path * goal.limit * moves;
-  return hostPlan({
-    algorithm: "tally",
-    work,
-    tableBytes: bytes,
-    method: `finds the best in a table of ${formatCount(cells)} sizes and sums`,
+  const work = 2 * COSTS.score * cells * bitsOf(uses) + COSTS.path * goal.limit * moves;
+  return {
+    ...onHost({
+      algorithm: "tally",
+      work,
+      tableBytes: bytes,
+      method: `finds the best in a table of ${formatCount(cells)} sizes and sums`,
+    }),
     *batches(_, __, weight) {
       const choices = yield* inBatches(walkBack(layout, stride, goal.limit));
       yield { weight, onHost: () => findingOf(model, goal, BigInt(choices.length), choices) };
     },
-  });
+  };
 }
+
+export const bestTally: Solver = {
+  algorithm: "tally",
+  selections: ["cheapest"],
+  planningWork: 0,
+  limits: "its table of sums would not fit",
+  planModel: planBestTally,
+};

@@ -1,18 +1,15 @@
 // Counts as signed sums of a table's cells, and the batches that fill the table to read them.
-import type { Batch, Capacity } from "../../../executor/batch.ts";
+import type { Batch } from "../../../executor/batch.ts";
+import type { Executor } from "../../../executor/executor.ts";
 import { once } from "../../../support/once.ts";
 import { cutSpan, sizeOf, type Span } from "../../../support/span.ts";
 import { WordList } from "../../../support/words.ts";
-import type { Finding } from "../../model/hits.ts";
-import { BARRIER } from "../solver.ts";
+import { COSTS, KERNELS } from "../costs.ts";
 import { type Factor, tallyOnCpu } from "./cpu.ts";
 import { isFree, type Layout } from "./layout.ts";
 import { moduliFor, remainderTheorem } from "./residues.ts";
 
 const gpuForm = once(() => import("./gpu.ts"));
-
-/** Cells times factors in a batch of several moduli. */
-const BATCH_CELLS = { hardware: 2 ** 35, software: 2 ** 25, cpu: 2 ** 25 };
 
 /** The factors of `1 + z + ... + z^uses`, where `z` is a move in the table. */
 function seriesOf({ sizes, sums }: Layout, size: number, sum: number, uses: number): Factor[] {
@@ -81,44 +78,41 @@ export class Readings {
     });
   }
 
-  /** Batches that fill the table, a few moduli each and within `bytes` together, and then the counts. */
-  *batches(capacity: Capacity, bytes: number, weight: number): Generator<Batch<Finding>, bigint[]> {
+  /** Fills the table for each modulus, and gives the counts. Tables held at once keep within `bytes`. */
+  async read(executor: Executor, bytes: number, weight: number): Promise<bigint[]> {
     const { layout: { sizes, sums }, factors, bits } = this.product;
+    const { engine, arrayBytes, pace } = executor.engine.capacity;
     const moduli = moduliFor(bits), cells = this.cells.finish(), terms = this.terms.words;
-    const residues = moduli.map(() => new Float64Array(this.length));
-    const batchOf = (span: Span): Batch<Finding> => {
+    const batchOf = (span: Span): Batch<[Span, Uint32Array]> => {
       const task = { sizes, sums, factors, cells, moduli: moduli.slice(...span) };
-      const take = (words: Uint32Array): Finding => {
-        for (let m = span[0], at = 0; m < span[1]; m++) {
-          for (let k = 0; k < cells.length; k++, at++) {
-            const term = terms[k] & 1 ? -words[at] : words[at];
-            residues[m][terms[k] >>> 1] = (residues[m][terms[k] >>> 1] + term) % moduli[m];
-          }
-        }
-        return { count: 0n };
-      };
       return {
         weight: weight * sizeOf(span) / moduli.length,
-        onGpu: async (device, signal) => {
-          const { tallyOnGpu } = await gpuForm();
-          return take(await tallyOnGpu(device, task, signal));
-        },
-        onCpu: async (cpu) => take((await cpu.run(tallyOnCpu, task)).words),
+        onGpu: async (device) => [span, await (await gpuForm()).tallyOnGpu(device, task, pace)],
+        onCpu: async (cpu) => [span, (await cpu.run(tallyOnCpu, task)).words],
         split: () =>
           sizeOf(span) > 1 ? cutSpan(span, Math.ceil(sizeOf(span) / 2)).map(batchOf) : undefined,
       };
     };
     const words = sizes * sums + cells.length;
-    const together = Math.min(
-      BATCH_CELLS[capacity.engine] / (words * (factors.length + 1)),
-      capacity.arrayBytes / (8 * words),
-    );
-    let held = 0;
-    for (const span of cutSpan([0, cells.length && moduli.length], Math.floor(together) || 1)) {
-      if ((held += 4 * words) > bytes) yield BARRIER, held = 4 * words;
-      yield batchOf(span);
+    const perBatch = Math.floor(Math.min(
+      pace.fixedSteps(KERNELS.tally) / (COSTS.cell * words * (factors.length + 1)),
+      arrayBytes / (8 * words),
+    )) || 1;
+    // A worker holds one table at a time, and a GPU runs one batch at a time.
+    const atOnce = engine === "cpu"
+      ? perBatch * Math.max(1, Math.floor(bytes / (4 * words)))
+      : moduli.length;
+    const residues = moduli.map(() => new Float64Array(this.length));
+    for (const group of cutSpan([0, cells.length && moduli.length], atOnce)) {
+      for await (const [span, read] of executor.run(cutSpan(group, perBatch).map(batchOf))) {
+        for (let m = span[0], at = 0; m < span[1]; m++) {
+          for (let k = 0; k < cells.length; k++, at++) {
+            const term = terms[k] & 1 ? -read[at] : read[at];
+            residues[m][terms[k] >>> 1] = (residues[m][terms[k] >>> 1] + term) % moduli[m];
+          }
+        }
+      }
     }
-    yield BARRIER;
     const numberOf = remainderTheorem(moduli), ways = this.product.freeWays();
     return Array.from({ length: this.length }, (_, k) => ways * numberOf((m) => residues[m][k]));
   }

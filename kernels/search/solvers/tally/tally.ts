@@ -9,7 +9,8 @@ import { least } from "../../model/decimal.ts";
 import { bitsOf, expectedMatches } from "../../model/estimate.ts";
 import type { Finding } from "../../model/hits.ts";
 import type { Model } from "../../model/model.ts";
-import { findingOf, type Goal, type Plan } from "../solver.ts";
+import { COSTS, KERNELS, PLANNING } from "../costs.ts";
+import { findingOf, type Goal, type Plan, type Solver, steered } from "../solver.ts";
 import { itemReadings, readItems } from "./by_item.ts";
 import { Product, Readings } from "./count.ts";
 import { smallestLayout } from "./layout.ts";
@@ -28,8 +29,8 @@ function shareOf(total: bigint, { index, count }: Part): bigint[] {
 }
 
 /** The ranks to list, a walk's worth at a time. */
-function* ranksOf(total: bigint, part: Part, { draw, limit }: Goal): Generator<bigint[]> {
-  const drawn = draw?.(total);
+function* ranksOf(total: bigint, part: Part, { selection, limit }: Goal): Generator<bigint[]> {
+  const drawn = selection.kind === "sample" ? selection.draw(total) : undefined;
   let [first, end] = drawn ? [0n, BigInt(drawn.length)] : shareOf(total, part);
   if (limit < Infinity) end = least(end, first + BigInt(limit + 1));
   for (; first < end; first += BigInt(PATHS)) {
@@ -38,9 +39,10 @@ function* ranksOf(total: bigint, part: Part, { draw, limit }: Goal): Generator<b
   }
 }
 
-/** The tally plan, unless its table would not fit. The number of `matches` may be known already. */
-export function planTally(model: Model, goal: Goal, matches?: number): Plan | undefined {
-  const { uses, maxSize } = model, { costs, list, limit, by } = goal;
+/** The tally plan, unless its table would not fit. */
+function planTally(model: Model, goal: Goal): Plan | undefined {
+  const { uses, maxSize } = model, { selection, list, limit, memory } = goal;
+  const by = selection.kind === "counts" ? selection.by : undefined;
   const layout = smallestLayout(model);
   if (!layout) return undefined;
   const { sizes, sums, windows } = layout, cells = sizes * sums;
@@ -49,30 +51,31 @@ export function planTally(model: Model, goal: Goal, matches?: number): Plan | un
   const moduli = Math.ceil((bits + 1) / MODULUS_BITS);
   const read = 2 * windows.length + (by === "item" ? itemReadings(layout) : 0);
   const bytes = 8 * (cells + read);
-  if (bytes > goal.bytes || moduli > MAX_MODULI || read > MAX_READINGS) return undefined;
+  if (bytes > memory.table || moduli > MAX_MODULI || read > MAX_READINGS) return undefined;
   const product = new Product(layout, bits);
 
-  const pass = costs.cell * product.factors.length * cells;
-  const expected = list ? matches ?? expectedMatches(model) : 0,
+  const pass = COSTS.cell * product.factors.length * cells;
+  const expected = list ? expectedMatches(model) : 0,
     listed = Math.min(expected, limit + 1);
   // The walk back needs only as many moduli as the count turns out to have.
   const needed = Math.min(moduli, Math.ceil(Math.log2(expected + 2) / MODULUS_BITS));
-  if (list && limit < Infinity && 4 * cells * needed > goal.bytes) return undefined;
+  if (list && limit < Infinity && 4 * cells * needed > memory.table) return undefined;
   const hostWork = needed *
-    (2 * pass * Math.ceil(listed / PATHS) + costs.path * uses.length * listed);
-  const work = moduli * (pass + costs.addition * read) + costs.table + hostWork;
+    (2 * pass * Math.ceil(listed / PATHS) + COSTS.path * uses.length * listed);
+  const work = moduli * (pass + COSTS.addition * read) + COSTS.table + hostWork;
   return {
     algorithm: "tally",
+    forecast: "firm",
     work,
     hostWork,
     worstWork: work,
     tableBytes: Math.max(bytes, list ? 4 * cells * needed : 0),
     batchBytes: 0,
-    speedup: costs.speedups.tally,
+    speedup: KERNELS.tally.speedup,
     starts: 1,
     method: `counts in a table of ${formatCount(cells)} sizes and sums, ` +
       (list ? "and walks back through it to each match" : "without listing"),
-    *batches(capacity, part, weight): Generator<Batch<Finding>> {
+    async *run(executor, { part, weight }): AsyncGenerator<Finding> {
       const readings = new Readings(product);
       const ids = [...new Set(windows.map(({ id }) => id))],
         numbers = new Map(ids.map((id, k) => [id, k]));
@@ -80,26 +83,37 @@ export function planTally(model: Model, goal: Goal, matches?: number): Plan | un
         readings.add(numbers.get(id)!, 1, size, low, high);
       }
       const byItem = by === "item" ? readItems(readings) : undefined;
-      const counts = yield* readings.batches(capacity, goal.bytes, list ? weight / 2 : weight);
+      const counts = await readings.read(executor, memory.table, list ? weight / 2 : weight);
       const sum = (): bigint => ids.reduce((all, _, k) => all + counts[k], 0n), gross = sum();
       for (const { id, holdsEmpty } of windows) counts[numbers.get(id)!] -= BigInt(holdsEmpty);
       const total = sum(), [first, end] = shareOf(total, part);
       if (!list) {
-        const shares = ids.map((id, k): [number, bigint] => {
-          const [first, end] = shareOf(counts[k], part);
-          return [id, end - first];
-        });
-        const count = by ? shares.reduce((all, [, share]) => all + share, 0n) : end - first;
-        const each = by && (byItem?.(counts, gross, total) ?? shares);
-        return yield { weight: 0, onHost: () => ({ ...findingOf(model, goal, count), each }) };
-      }
-      for (const ranks of ranksOf(total, part, goal)) {
-        const choices = yield* inBatches(unrank(product, gross, ranks));
-        yield {
-          weight: weight / 2 * ranks.length / Math.min(Number(end - first), limit + 1),
-          onHost: () => findingOf(model, goal, BigInt(ranks.length), choices),
+        const own = ([key, count]: [number, bigint]): [number, bigint] => {
+          const [first, end] = shareOf(count, part);
+          return [key, end - first];
         };
+        const shares = ids.map((id, k) => own([id, counts[k]]));
+        const count = by ? shares.reduce((all, [, share]) => all + share, 0n) : end - first;
+        const each = by && (byItem?.(counts, gross, total).map(own) ?? shares);
+        return yield { ...findingOf(model, goal, count), each };
       }
+      yield* executor.run((function* (): Generator<Batch<Finding>> {
+        for (const ranks of ranksOf(total, part, goal)) {
+          const choices = yield* inBatches(unrank(product, gross, ranks));
+          yield {
+            weight: weight / 2 * ranks.length / Math.min(Number(end - first), limit + 1),
+            onHost: () => findingOf(model, goal, BigInt(ranks.length), choices),
+          };
+        }
+      })());
     },
   };
 }
+
+export const tally: Solver = {
+  algorithm: "tally",
+  selections: ["all", "counts", "sample"],
+  planningWork: PLANNING.tally,
+  limits: "its table of sums would not fit",
+  planModel: (model, goal) => planTally(steered(model, goal), goal),
+};

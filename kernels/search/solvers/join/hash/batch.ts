@@ -11,7 +11,8 @@ import type { Finding } from "../../../model/hits.ts";
 import { type Model, multiple, type Side } from "../../../model/model.ts";
 import { gcd } from "../../../model/presolve.ts";
 import type { Range } from "../../../model/targets.ts";
-import { findingOf, type Goal, openRanges } from "../../solver.ts";
+import { COSTS, KERNELS } from "../../costs.ts";
+import { findingOf, type Goal, narrows, openRanges } from "../../solver.ts";
 import { forgetTables, hashOnCpu } from "./cpu.ts";
 import type { DeviceTables } from "./gpu.ts";
 import { listOf, primeFor } from "./hashes.ts";
@@ -20,8 +21,6 @@ import { type HalfTile, type Hashed, type HashTask, type LargeTables, PRIME } fr
 
 const gpuForm = once(() => import("./gpu.ts"));
 
-/** Half sums in a batch, which keep it within about 100 ms. */
-const BATCH_SUMS = { hardware: 2 ** 33, software: 2 ** 21, cpu: 2 ** 24 };
 /** The most hits of a batch, and the memory that each takes. */
 const MAX_HITS = 2 ** 20;
 const HIT_BYTES = 48;
@@ -41,7 +40,7 @@ export interface System {
 }
 
 /** A system with about how many true hits it has, and the share of them that the goal needs. */
-export interface Job {
+export interface HashSearch {
   system: System;
   goal: Goal;
   hits: number;
@@ -49,14 +48,15 @@ export interface Job {
 }
 
 /** One join: what its batches share. */
-interface Join extends Job {
+interface Join extends HashSearch {
   task: Omit<HashTask, "classes" | "halves" | "bounds">;
   /** The items of `task.radices`; and the outer ones, with their uses. */
   items: number[];
   outer: [item: number, uses: number][];
   turn: Range;
   onDevice(): Promise<DeviceTables>;
-  engine: Capacity["engine"];
+  /** The steps of one residue class. */
+  stepsEach: number;
 }
 
 /** Gives `choose` the uses of some items that a number stands for. */
@@ -100,7 +100,7 @@ function smallsOf(
 
 /** A part takes the matches whose left half has a hash with that remainder, whatever the layout. */
 export function* batchesOf(
-  job: Job,
+  job: HashSearch,
   shape: Shape,
   capacity: Capacity,
   part: Part,
@@ -137,13 +137,13 @@ export function* batchesOf(
   const { left, right, joins } = sizeOfLayout(uses, layout);
   const all = turns.length * joins * modulus;
   const hitsInClass = job.hits / all + left * right / modulus ** 2 / PRIME;
-  const size = Math.min(
-    BATCH_SUMS[capacity.engine] * modulus / (left + right),
-    common.room / 2 / hitsInClass,
-  );
+  const { pace } = capacity, stepsEach = COSTS.halfSum * (left + right) / modulus;
+  const size = Math.min(pace.fixedSteps(KERNELS.hashed) / stepsEach, common.room / 2 / hitsInClass);
+  const roomy = layoutOf(uses, shape, { ...capacity, bytes: Infinity }, part.count);
+  if (joins > sizeOfLayout(uses, roomy).joins) pace.splitFor.add("memory");
   using held = new DisposableStack();
   const onDevice = once(async () =>
-    held.use(new (await gpuForm()).DeviceTables(tables, left / modulus))
+    held.use(new (await gpuForm()).DeviceTables(tables, left / modulus, pace))
   );
   using _ = { [Symbol.dispose]: forgetTables };
   for (const turn of turns) {
@@ -159,7 +159,7 @@ export function* batchesOf(
         return smallsOf(listOf(signed[h], uses, half.small, modulus, base), h, tables, part.index);
       });
       const task = { ...common, smalls: concat("u32", smalls) };
-      const join = { ...job, task, items, outer, turn, onDevice, engine: capacity.engine };
+      const join = { ...job, task, items, outer, turn, onDevice, stepsEach };
       const [lefts, rights] = smalls.map(({ length }) => length / 4);
       const whole = [[0, lefts] as const, [lefts, lefts + rights] as const].map((smalls) => ({
         smalls,
@@ -209,21 +209,25 @@ class HashBatch implements EngineBatch<Finding> {
     );
   }
 
-  fit(): Iterable<Batch<Finding>> {
+  get steps(): number {
+    return this.join.stepsEach * sizeOf(this.classes);
+  }
+
+  fit({ pace }: Capacity): Iterable<Batch<Finding>> {
     const { join, classes, halves, weight } = this;
     // The engines order a bucket differently, so its slices would not fit together.
     if (halves.some(({ slice }) => slice.count > 1)) {
       throw new DeviceLostError("The GPU failed within a crowded residue class. Search again.");
     }
-    const size = sizeOf(classes) * BATCH_SUMS.cpu / BATCH_SUMS[join.engine];
+    const size = pace.fixedSteps(KERNELS.hashed) / join.stepsEach;
     return cutSpan(classes, size).map((span) =>
       new HashBatch(join, span, halves, weight * sizeOf(span) / sizeOf(classes))
     );
   }
 
   async onGpu(device: Device): Promise<Finding> {
-    const task = this.#task();
-    return this.#finding(task && await (await this.join.onDevice()).run(device, task));
+    const task = this.#task(), { onDevice, stepsEach } = this.join;
+    return this.#finding(task && await (await onDevice()).run(device, task, stepsEach));
   }
 
   async onCpu(cpu: Cpu): Promise<Finding> {
@@ -231,10 +235,10 @@ class HashBatch implements EngineBatch<Finding> {
     return this.#finding(task && await cpu.run(hashOnCpu, task));
   }
 
-  /** Undefined if an incumbent has left nothing to find. */
+  /** Undefined if the targets have narrowed to nothing. */
   #task(): HashTask | undefined {
     const { join: { system: { model, checks }, goal, task, outer, turn }, classes, halves } = this;
-    const range = goal.incumbent ? openRanges(model, goal)[0] : turn;
+    const range = narrows(goal) ? openRanges(model, goal)[0] : turn;
     if (!range) return undefined;
     const bounds = [{ weights: model.values, ...range }, ...checks].map(
       ({ weights, low, high }) => {

@@ -1,4 +1,5 @@
 // The hash join on a GPU. Its large tables are built there by a counting sort, and stay for the search.
+import type { Pace } from "../../../../executor/pace.ts";
 import { mapValues } from "../../../../primitives/columns.ts";
 import { queueScan } from "../../../../primitives/scan.ts";
 import wideCode from "../../../../primitives/wide.wgsl.ts";
@@ -7,7 +8,9 @@ import { readBack } from "../../../../runtime/read_back.ts";
 import { eachThread, type Shader } from "../../../../runtime/shader.ts";
 import type { Device } from "../../../../runtime/storage.ts";
 import { OutOfMemoryError } from "../../../../support/errors.ts";
+import { option, say } from "../../../../support/message.ts";
 import { sizeOf } from "../../../../support/span.ts";
+import { COSTS, KERNELS } from "../../costs.ts";
 import classesCode from "./classes.wgsl.ts";
 import { filterWords } from "./layout.ts";
 import { type Hashed, type HashTask, type LargeTables, PRIME } from "./task.ts";
@@ -25,7 +28,7 @@ function words(...names: string[]): Record<string, "u32"> {
 
 const ENTRY = {
   inputs: { xs: "vec2u", ys: "vec2u" },
-  params: words("parts", "classes", "first_bucket"),
+  params: words("parts", "classes", "first_bucket", "first_number"),
 };
 const BUCKET = `let x = xs[i % (xs_length / 2u)];
 let y = ys[i / (xs_length / 2u)];
@@ -49,7 +52,7 @@ const FILL = eachThread({
   BUCKET,
   `let at = atomicAdd(&offsets[bucket + 1u], 1u);
   fingerprints[at] = (x.y + y.y) % ${PRIME}u;
-  numbers[at] = i;`,
+  numbers[at] = first_number + i;`,
 ]);
 const VERIFY = eachThread(
   {
@@ -105,9 +108,13 @@ export class DeviceTables implements Disposable {
   #held = new DisposableStack();
 
   /** A class has about so many left `sums`. */
-  constructor(private readonly tables: LargeTables, private readonly sums: number) {}
+  constructor(
+    private readonly tables: LargeTables,
+    private readonly sums: number,
+    private readonly pace: Pace,
+  ) {}
 
-  #build(device: Device): Arguments {
+  async #build(device: Device): Promise<Arguments> {
     const { parts, classes, lists } = this.tables;
     const lengths = [0, 2].map((at) => lists[at].length * lists[at + 1].length / 4);
     using held = new DisposableStack();
@@ -118,17 +125,14 @@ export class DeviceTables implements Disposable {
     for (const shader of [COUNT, FILL]) {
       for (const h of [0, 1]) {
         using xs = device.upload(lists[2 * h]);
-        using ys = device.upload(lists[2 * h + 1]);
-        const first_bucket = h * parts * classes;
-        launchThreads(device, shader, lengths[h], {
-          xs,
-          ys,
-          offsets,
-          fingerprints,
-          numbers,
-          parts,
-          classes,
-          first_bucket,
+        const ys = lists[2 * h + 1], width = xs.length / 2, first_bucket = h * parts * classes;
+        const args = { xs, offsets, fingerprints, numbers, parts, classes, first_bucket };
+        const work = { kernel: KERNELS.hashTables, stepsEach: COSTS.hashEntry * width };
+        await this.pace.inSlices({ ...work, span: [0, ys.length / 2] }, ([first, end]) => {
+          using some = device.upload(ys.subarray(2 * first, 2 * end));
+          const slice = { ys: some, first_number: first * width };
+          launchThreads(device, shader, width * (end - first), { ...args, ...slice });
+          device.link.flush();
         });
       }
       if (shader === COUNT) {
@@ -152,9 +156,10 @@ export class DeviceTables implements Disposable {
     return this.#join.arrays;
   }
 
-  async run(device: Device, task: HashTask): Promise<Hashed> {
+  /** Runs a task, each of whose classes takes `stepsEach`. */
+  async run(device: Device, task: HashTask, stepsEach: number): Promise<Hashed> {
     const { classes, halves, ends, list, room } = task;
-    const args = { ...this.#large ??= this.#build(device), ...this.#arraysOf(device, task) };
+    const args = { ...this.#large ??= await this.#build(device), ...this.#arraysOf(device, task) };
     using bounds = device.upload(task.bounds);
     using hits = device.scratch("u32", 4 * room);
     using tuples = device.scratch("u32", list ? 4 * room : 0);
@@ -165,12 +170,11 @@ export class DeviceTables implements Disposable {
       }
     });
     ends.forEach((end, run) => args[`end_${run}`] = end);
-    Object.assign(args, { bounds, hits, tuples, tallies, first_class: classes[0] });
-    launch(
-      device,
-      classesShader(device, this.sums, halves.some(({ slice }) => slice.count > 1)),
-      sizeOf(classes),
-      args,
+    Object.assign(args, { bounds, hits, tuples, tallies });
+    const shader = classesShader(device, this.sums, halves.some(({ slice }) => slice.count > 1));
+    await this.pace.inSlices(
+      { span: classes, kernel: KERNELS.hashed, stepsEach },
+      (slice) => launch(device, shader, sizeOf(slice), { ...args, first_class: slice[0] }),
     );
     launchThreads(device, VERIFY, room, args);
 
@@ -181,7 +185,7 @@ export class DeviceTables implements Disposable {
     }) as Uint32Array[];
     if (crowded) {
       throw new OutOfMemoryError(
-        "The hits of one batch do not fit. Raise `memoryLimit` (--memory).",
+        say`The hits of one batch do not fit. Raise ${option("memoryLimit")}.`,
       );
     }
     return { count, tuples: !list || 4 * count <= early ? first : await tuples.read(0, 4 * count) };

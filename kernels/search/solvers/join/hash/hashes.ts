@@ -4,7 +4,7 @@ import { waysOf } from "./layout.ts";
 import { PRIME } from "./task.ts";
 
 const MULTIPLIER = 0x9e3779b97f4a7c15n;
-/** The random half sums that are compared to see whether they crowd. */
+/** The number of random half sums that are compared, to see how often their hashes collide. */
 const DRAWS = 2 ** 11;
 const PRIME_TRIES = 32;
 
@@ -43,7 +43,7 @@ export function listOf(
 }
 
 /** About how many ways to use some items have the same hash as a random one, where that is many. */
-export function crowdOf(hashes: bigint[], uses: Float64Array, items: number[]): number {
+export function collisionsOf(hashes: bigint[], uses: Float64Array, items: number[]): number {
   const sums = new Float64Array(DRAWS);
   let seed = 1;
   for (const item of items) {
@@ -56,7 +56,7 @@ export function crowdOf(hashes: bigint[], uses: Float64Array, items: number[]): 
   const sorted = Uint32Array.from(sums, (sum) => sum % PRIME).sort();
   let pairs = 0;
   for (let k = 1, run = 0; k < DRAWS; k++) pairs += run = sorted[k] === sorted[k - 1] ? run + 1 : 0;
-  // One or two may be chance.
+  // One or two equal pairs may be chance.
   return pairs > 2 ? waysOf(uses, items) * pairs / (DRAWS * DRAWS / 2) : 1;
 }
 
@@ -72,12 +72,12 @@ export function primeFor(hashes: bigint[], near: number): number {
   }
 }
 
-/** The most matches that can come with any one, because other items have the same hash or none. */
-export function clumpOf(hashes: bigint[], uses: Float64Array): number {
+/** The most hits that differ from any one only in items whose hashes are equal or zero. */
+export function multiplicityOf(hashes: bigint[], uses: Float64Array): number {
   const groups = Map.groupBy(hashes.keys(), (k) => hashes[k]);
-  return [...groups].reduce((clump, [hash, items]) => {
+  return [...groups].reduce((product, [hash, items]) => {
     const ways = waysOf(uses, items);
-    return clump *
+    return product *
       (hash === 0n ? ways : items.length > 1 ? ways / Math.sqrt(2 * items.length + 1) : 1);
   }, 1);
 }

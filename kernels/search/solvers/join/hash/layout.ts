@@ -24,7 +24,7 @@ export const SHAPES: Record<Capacity["engine"], Shape> = {
 export const ENTRY_BYTES = 9;
 /** Their share of the memory. The rest is for the small tables and the hits. */
 const LARGE_SHARE = 0.86;
-/** The right half is gone through once for each two times of the left, so it may be larger. */
+/** A right sum costs half as much as a left one, so the right half may have this many times more. */
 const RIGHT_RATIO = 4;
 
 /** The items of one half. Each choice of the `outer` ones, which fit no table, is a join of its own. */
@@ -34,7 +34,7 @@ export interface Half {
   outer: number[];
 }
 
-export interface Layout {
+export interface HashLayout {
   halves: Half[];
   /** About how many residue classes to have in each of the parts of the search. */
   classes: number;
@@ -76,9 +76,9 @@ export function filterWords(workgroupBytes: number): number {
 export function layoutOf(
   uses: Float64Array,
   shape: Shape,
-  { bytes, arrayBytes, workgroupBytes }: Omit<Capacity, "engine" | "blocks">,
+  { bytes, arrayBytes, workgroupBytes }: Pick<Capacity, "bytes" | "arrayBytes" | "workgroupBytes">,
   parts: number = 1,
-): Layout {
+): HashLayout {
   const halves = halvesOf(uses), words = filterWords(workgroupBytes);
   const room = Math.min(LARGE_SHARE * bytes / ENTRY_BYTES, arrayBytes / 4);
   const powerUpTo = (most: number): number => 2 ** Math.floor(Math.log2(Math.max(2, most)));
@@ -107,7 +107,7 @@ export function layoutOf(
 /** The half sums of one join of a layout, the joins, and the entries of its large tables. */
 export function sizeOfLayout(
   uses: Float64Array,
-  { halves }: Layout,
+  { halves }: HashLayout,
 ): { left: number; right: number; joins: number; entries: number } {
   const [left, right] = halves.map(({ small, large }) => waysOf(uses, [...small, ...large]));
   const joins = waysOf(uses, halves.flatMap(({ outer }) => outer));

@@ -13,9 +13,10 @@ import {
 } from "../../../model/estimate.ts";
 import type { Model } from "../../../model/model.ts";
 import type { Range } from "../../../model/targets.ts";
-import { cheapest, type Goal, neededShare, type Plan } from "../../solver.ts";
+import { COSTS, KERNELS } from "../../costs.ts";
+import { type BatchPlan, cheapest, type Goal, narrows, neededShare } from "../../solver.ts";
 import { batchesOf, type System } from "./batch.ts";
-import { clumpOf, combined, crowdOf } from "./hashes.ts";
+import { collisionsOf, combined, multiplicityOf } from "./hashes.ts";
 import { ENTRY_BYTES, halvesOf, layoutOf, type Shape, SHAPES, sizeOfLayout } from "./layout.ts";
 
 /** The most items, uses of one, and weights in all; these keep the exact sums short. */
@@ -76,9 +77,8 @@ export function planOfSystem(
   goal: Goal,
   hits: number,
   shapes: typeof SHAPES = SHAPES,
-): Plan | undefined {
+): BatchPlan | undefined {
   const { model, model: { uses }, equations, turns } = system;
-  const { costs, memory } = goal;
   const needed = neededShare(goal, expectedMatches(model));
   /** The cheapest size of tables for an engine. Smaller ones are built sooner, which suits a limit. */
   const bestFor = (engine: Capacity["engine"]): Costed =>
@@ -86,24 +86,29 @@ export function planOfSystem(
       const shape = { ...shapes[engine], maxEntries: share * shapes[engine].maxEntries };
       const { left, right, joins, entries } = sizeOfLayout(
         uses,
-        layoutOf(uses, shape, { bytes: memory, arrayBytes: 2 ** 31, workgroupBytes: Infinity }),
+        layoutOf(uses, shape, {
+          bytes: goal.memory.total,
+          arrayBytes: 2 ** 31,
+          workgroupBytes: Infinity,
+        }),
       );
-      const whole = turns.length * joins * (costs.halfSum * (2 * left + right) + costs.join) +
-        costs.hit * hits;
-      return { shape, joins, entries, whole, work: costs.hashEntry * entries + needed * whole };
+      const whole = turns.length * joins * (COSTS.halfSum * (2 * left + right) + COSTS.join) +
+        COSTS.hit * hits;
+      return { shape, joins, entries, whole, work: COSTS.hashEntry * entries + needed * whole };
     }).reduce((best, each) => each.work < best.work / 2 ? each : best);
   const [cpu, gpu] = [bestFor("cpu"), bestFor("hardware")];
   if (gpu.joins > MAX_JOINS) return undefined;
   const count = equations.length + Number(turns[0]?.low === turns[0]?.high);
   return {
     algorithm: "join",
-    work: costs.join + cpu.work,
-    hostWork: costs.join,
-    worstWork: costs.join + cpu.work + (1 - needed) * cpu.whole,
+    forecast: needed < 1 ? "rough" : "firm",
+    work: COSTS.join + cpu.work,
+    hostWork: COSTS.join,
+    worstWork: COSTS.join + cpu.work + (1 - needed) * cpu.whole,
     tableBytes: 0,
     // Its tables shrink to fit a memory limit.
     batchBytes: ENTRY_BYTES * gpu.entries,
-    speedup: costs.speedups.hashed * cpu.work / gpu.work,
+    speedup: KERNELS.hashed.speedup * cpu.work / gpu.work,
     starts: 1,
     method: `meets in the middle of ${uses.length} items, by a hash of ${
       counted(count, "equation")
@@ -119,29 +124,29 @@ export function planOfSystem(
   };
 }
 
-/** The cheapest hash join of a model, if it has an equation and its sums do not crowd. */
-export function planHashed(model: Model, goal: Goal): Plan | undefined {
+/** The cheapest hash join of a model, if it has an equation and its half sums seldom collide. */
+export function planHashed(model: Model, goal: Goal): BatchPlan | undefined {
   const { uses, ranges, sides } = model;
   const bits = bitsOf(uses), hasEquation = sides.some(({ low, high }) => low === high);
   if (uses.length > MAX_ITEMS || uses.length * sides.length > MAX_WEIGHTS) return undefined;
   if (uses.some((most) => most > MAX_USES) || bits < MIN_BITS && !hasEquation) return undefined;
   const ways = [true, false].filter((hashed) =>
-    hashed ? !goal.incumbent && widthOf(ranges) <= MAX_POINTS : hasEquation
+    hashed ? !narrows(goal) && widthOf(ranges) <= MAX_POINTS : hasEquation
   );
   return cheapest(ways.map((hashed) => {
     const system = systemOf(model, hashed);
     // Where one hash has more sums than a class, sorting them counts their matches far sooner.
     const crowded = halvesOf(uses).some((half) =>
-      crowdOf(system.hashes, uses, half) > SHAPES.cpu.sums
+      collisionsOf(system.hashes, uses, half) > SHAPES.cpu.sums
     );
     if (crowded) return undefined;
     const all = hashed ? expectedCandidates({ ...model, sized: false }) : 2 ** bits * ranges.length;
     // A count must look at every hit, where a sorted join would count them by the span.
-    const clump = goal.list ? 0 : clumpOf(system.hashes, uses);
+    const repeats = goal.list ? 0 : multiplicityOf(system.hashes, uses);
     return planOfSystem(
       system,
       goal,
-      Math.max(all * jointSelectivity(model, system.equations), clump),
+      Math.max(all * jointSelectivity(model, system.equations), repeats),
     );
   }));
 }

@@ -4,10 +4,11 @@ import type { Device } from "../../../../runtime/storage.ts";
 import { once } from "../../../../support/once.ts";
 import { wordsOf, wrappedBounds } from "../../../../support/words.ts";
 import type { Finding } from "../../../model/hits.ts";
-import { findingOf } from "../../solver.ts";
+import { COSTS, KERNELS } from "../../costs.ts";
+import { findingOf, narrows } from "../../solver.ts";
 import { CPU_SPAN, type Joined, joinOnCpu, type JoinTask } from "./cpu.ts";
 import { LEAST_PAIRS } from "./four_tables.ts";
-import { choicesOf, withoutEmpties } from "./hits.ts";
+import { choicesOf, merged, withoutEmpties } from "./hits.ts";
 import { tagWords } from "./table.ts";
 import {
   cut,
@@ -27,7 +28,7 @@ const gpuForm = once(() => import("./gpu.ts"));
 
 /** Memory for each left and each right pair of a batch. */
 export const PAIR_BYTES = { left: 48, right: 16 };
-/** Left pairs in a batch: within about 100 ms on a GPU, and within the cache of a CPU core. */
+/** The most pairs in a batch. The left ones of a CPU core fit its cache. */
 const LEFT_PAIRS = { hardware: 2 ** 26, software: 2 ** 19, cpu: 2 ** 16 };
 const RIGHT_PAIRS = { hardware: 2 ** 27, software: 2 ** 20, cpu: 2 ** 23 };
 
@@ -57,7 +58,7 @@ function* fitted(
   const [{ join: { centred, goal } }] = tiles;
   if (centred && goal.limit < Infinity) order.sort((a, b) => offset(a) - offset(b));
   for (const tile of order.map((k) => tiles[k])) {
-    const join = tile.join.goal.incumbent ? tile.join.narrowed() : tile.join;
+    const join = narrows(tile.join.goal) ? tile.join.narrowed() : tile.join;
     const measured = join && measure({ ...tile, join });
     const pieces = measured && cut(measured, room), share = weight / tiles.length;
     if (pieces) yield* fitted(pieces, room, capacity, share);
@@ -73,10 +74,29 @@ export function batchesOfTile(
   weight: number,
 ): Iterable<Batch<Finding>> {
   const room = roomOf(tile, capacity);
-  const pieces = cut(tile, room);
+  const pieces = cut(tile, room), roomy = roomOf(tile, { ...capacity, bytes: Infinity });
+  if (pieces && (room.left < roomy.left || room.right < roomy.right)) {
+    capacity.pace.splitFor.add("memory");
+  }
   return pieces
     ? fitted(pieces, room, capacity, weight)
     : [new JoinBatch(tile, room, capacity, weight)];
+}
+
+function stepsOf({ left, right }: Measured): number {
+  return COSTS.pair * (left + right);
+}
+
+/** The most matches to take of a tile: one past the limit, besides any that are the empty set. */
+function mostIn(tile: Tile): number {
+  return tile.join.goal.limit + 1 + emptiesIn(tile);
+}
+
+/** A tile cut in about two, unless it cannot be cut. */
+function halvesOf(tile: Measured, room: Room): Tile[] | undefined {
+  const { left, right } = loadsOf(tile);
+  const halved = left >= right / 2 ? { left: left * 0.6, right } : { left, right: right * 0.6 };
+  return cut(tile, { ...room, ...halved });
 }
 
 class JoinBatch implements EngineBatch<Finding> {
@@ -87,29 +107,45 @@ class JoinBatch implements EngineBatch<Finding> {
     readonly weight: number,
   ) {}
 
+  get steps(): number {
+    return stepsOf(this.tile);
+  }
+
   fit(capacity: Capacity): Iterable<Batch<Finding>> {
     return batchesOfTile(this.tile, capacity, this.weight);
   }
 
   split(): Iterable<Batch<Finding>> | undefined {
-    const { left, right } = loadsOf(this.tile);
-    const halved = left >= right / 2 ? { left: left * 0.6, right } : { left, right: right * 0.6 };
-    const pieces = cut(this.tile, { ...this.room, ...halved });
+    const pieces = halvesOf(this.tile, this.room);
     return pieces && fitted(pieces, this.room, this.capacity, this.weight);
   }
 
+  /** A tile that would take too long is run in slices, which are merged into the same result. */
   async onGpu(device: Device): Promise<Finding> {
-    const { joinOnGpu } = await gpuForm();
-    const bits = (this.tile.high - this.tile.low).toString(2).length;
-    return this.#finding(await joinOnGpu(device, this.#task(), bits));
+    const { joinOnGpu } = await gpuForm(), { pace } = this.capacity;
+    const slices: [Tile, Joined][] = [];
+    for (const pending = [this.tile]; pending.length > 0;) {
+      const tile = pending.pop()!, steps = stepsOf(tile);
+      const halves = steps > pace.steps(KERNELS.sorted) ? halvesOf(tile, this.room) : undefined;
+      if (halves) {
+        pace.splitFor.add("time");
+        pending.push(...halves.flatMap((half) => measure(half) ?? []));
+        continue;
+      }
+      const bits = (tile.high - tile.low).toString(2).length;
+      const run = (): Promise<Joined> => joinOnGpu(device, this.#task(tile), bits);
+      slices.push([tile, await pace.timed(KERNELS.sorted, steps, run)]);
+    }
+    const whole = slices[0]?.[0] === this.tile;
+    return this.#finding(whole ? slices[0][1] : merged(this.tile, slices, mostIn(this.tile)));
   }
 
   async onCpu(cpu: Cpu): Promise<Finding> {
-    return this.#finding(await cpu.run(joinOnCpu, this.#task()));
+    return this.#finding(await cpu.run(joinOnCpu, this.#task(this.tile)));
   }
 
-  #task(): JoinTask {
-    const { tile, tile: { join, spans } } = this;
+  #task(tile: Tile): JoinTask {
+    const { join, spans } = tile;
     const ends = join.ranges.slice(...spans[RANGES]).flatMap(({ low, high }) => [low, high]);
     const { sides } = join.model, stride = tagWords(sides);
     const tags = (): Uint32Array[] =>
@@ -121,7 +157,7 @@ class JoinBatch implements EngineBatch<Finding> {
       rights: rightsOf(tile),
       filter: join.filter && { ...join.filter, tags: tags(), stride, bounds: wrappedBounds(sides) },
       list: join.goal.list,
-      most: join.goal.limit + 1 + emptiesIn(tile),
+      most: mostIn(tile),
       room: Math.max(1, Math.min(Math.floor(this.capacity.bytes / 64), 2 ** 20)),
     };
   }

@@ -9,7 +9,8 @@ import {
 } from "../../../model/estimate.ts";
 import { extentOf, type Knapsack, type Model, subsetOf, totalOf } from "../../../model/model.ts";
 import { hullOf } from "../../../model/targets.ts";
-import { type Goal, neededShare } from "../../solver.ts";
+import { COSTS } from "../../costs.ts";
+import { type Goal, narrows, neededShare } from "../../solver.ts";
 import {
   type Join,
   keyRanges,
@@ -98,14 +99,14 @@ export function byItems(model: Model, goal: Goal): Strategy | undefined {
 
   const candidates = expectedCandidates(model), expected = candidates * jointSelectivity(model);
   const fold = shouldFold(model, goal, candidates);
-  const filtered = model.sides.length > 0 && !goal.incumbent ? candidates : 0;
+  const filtered = model.sides.length > 0 && !narrows(goal) ? candidates : 0;
   const [left, right] = [0, 2].map((q) =>
     countOf([...quarters[q], ...quarters[q + 1]].sort(ascending), fold ? maxSize : 2 * maxSize, low)
   );
   const rights = right * ranges.length * (fold ? maxSize - minSize + 1 : 1);
   // The right pairs of a wide range are met again by each window of left ones.
-  const wide = goal.incumbent ? 0 : Number(ranges[0].high - ranges[0].low) / Number(max - min + 1n);
-  const wholeWork = goal.costs.pair * (filtered + left + rights * (1 + wide * left / 2 ** 20));
+  const wide = narrows(goal) ? 0 : Number(ranges[0].high - ranges[0].low) / Number(max - min + 1n);
+  const wholeWork = COSTS.pair * (filtered + left + rights * (1 + wide * left / 2 ** 20));
   function* build(): Steps<Join | undefined> {
     const specs = quarters.map((members) => {
       const maxSum = high - min + extentOf(subsetOf(model, members))[0];
@@ -119,7 +120,7 @@ export function byItems(model: Model, goal: Goal): Strategy | undefined {
     heldEntries: totalOf(lengths),
     work: Math.min(
       wholeWork,
-      wholeWork * neededShare(goal, expected) + goal.costs.pair * LEAST_PAIRS * totalOf(lengths),
+      wholeWork * neededShare(goal, expected) + COSTS.pair * LEAST_PAIRS * totalOf(lengths),
     ),
     wholeWork,
     pairs: left + rights,

@@ -1,12 +1,14 @@
 // Small sizes among many items: k-SUM. Every table draws on all the items, and a match of size k is its
 // k slots, in order, cut into four runs; so each is found once.
 import { LimitError } from "../../../../support/errors.ts";
+import { option, say } from "../../../../support/message.ts";
 import type { Steps } from "../../../../support/steps.ts";
 import { least } from "../../../model/decimal.ts";
 import { expectedCandidates, jointSelectivity, logChoose } from "../../../model/estimate.ts";
 import { type Knapsack, type Model, totalOf } from "../../../model/model.ts";
 import { hullOf } from "../../../model/targets.ts";
-import { type Costs, type Goal, neededShare } from "../../solver.ts";
+import { COSTS, LIMIT_MARGIN } from "../../costs.ts";
+import { type Goal, narrows, neededShare } from "../../solver.ts";
 import {
   type Join,
   keyRanges,
@@ -31,14 +33,13 @@ interface Split {
 function splitOf(
   { uses, ranges }: Knapsack,
   size: number,
-  { entry, pair }: Costs,
 ): Split | undefined {
   const slots = uses.reduce((sum, most) => sum + Math.min(most, size), 0);
   const count = (k: number): number =>
     k === 0
       ? 1
       : Math.exp(Math.min(logChoose(slots, k), logChoose(uses.length + k - 1, k) + Math.log(size)));
-  const cost = ({ entries, pairs }: Split): number => entry * entries + pair * pairs;
+  const cost = ({ entries, pairs }: Split): number => COSTS.entry * entries + COSTS.pair * pairs;
   return [-1, 0, 1, 2].flatMap((more): Split[] => {
     const left = Math.min(Math.max((size >> 1) + more, 1), size);
     const sizes = [left >> 1, left + 1 >> 1, size - left >> 1, size - left + 1 >> 1];
@@ -70,10 +71,12 @@ function joinOf(model: Model, goal: Goal, built: Tables, sizes: number[]): Join 
 
 function* build(model: Model, goal: Goal, size: number): Steps<Join | undefined> {
   const { values, uses, ranges } = model;
-  const split = splitOf(model, size, goal.costs);
+  const split = splitOf(model, size);
   if (!split) {
     throw new LimitError(
-      `Matches of ${size} items among ${values.length} are too many to search. Lower maxSize (--max-size).`,
+      say`Matches of ${size} items among ${values.length} are too many to search. Lower ${
+        option("maxSize")
+      }.`,
     );
   }
   const slots = [0];
@@ -92,13 +95,13 @@ export function bySize(model: Model, goal: Goal): Strategy | undefined {
   const { values, minSize, maxSize } = model;
   if (((values.at(-1) ?? 0n) - (values[0] ?? 0n)) * BigInt(maxSize) >= 2n ** 64n) return undefined;
   // A limit may be met by the smaller sizes, but if it is not, the search must go on to the largest.
-  if (maxSize > 4 * Math.log2(MAX_ENTRIES) || !splitOf(model, maxSize, goal.costs)) {
+  if (maxSize > 4 * Math.log2(MAX_ENTRIES) || !splitOf(model, maxSize)) {
     return undefined;
   }
   const total = { entries: 0, heldEntries: 0, work: 0, wholeWork: 0, pairs: 0 };
   const works: number[] = [], selectivity = jointSelectivity(model);
   for (let size = minSize, found = 0; size <= maxSize; size++) {
-    const split = splitOf(model, size, goal.costs);
+    const split = splitOf(model, size);
     if (!split) return undefined;
     const { sizes, entries, pairs } = split;
     const candidates = expectedCandidates(model, [size, size]), expected = candidates * selectivity;
@@ -106,9 +109,9 @@ export function bySize(model: Model, goal: Goal): Strategy | undefined {
     const orders = Math.exp(
       totalOf(sizes.map((k, q) => logChoose(totalOf(sizes.slice(0, q + 1)), k))),
     );
-    works.push(goal.costs.pair * (pairs + (goal.incumbent ? 0 : candidates * orders / 3)));
+    works.push(COSTS.pair * (pairs + (narrows(goal) ? 0 : candidates * orders / 3)));
     total.wholeWork += works.at(-1)!;
-    if (found >= 4 * (goal.limit + 1)) continue;
+    if (found >= LIMIT_MARGIN * (goal.limit + 1)) continue;
     // The windows come in ascending order, and the first have few matches for their pairs.
     const share = Math.sqrt(neededShare(goal, expected));
     total.entries += entries;
@@ -116,7 +119,7 @@ export function bySize(model: Model, goal: Goal): Strategy | undefined {
     total.pairs = Math.max(total.pairs, pairs);
     total.work += Math.min(
       works.at(-1)!,
-      works.at(-1)! * share + goal.costs.pair * LEAST_PAIRS * entries,
+      works.at(-1)! * share + COSTS.pair * LEAST_PAIRS * entries,
     );
     found += expected;
   }

@@ -118,7 +118,8 @@ async function totalsOf(...arrays: Storage<"u32">[]): Promise<number[]> {
   }
 }
 
-interface Side {
+/** The pairs of two tables whose sums lie in some windows, as a span of the second for each first. */
+interface PairSpans {
   firsts: Storage;
   seconds: Storage;
   starts: Storage;
@@ -126,12 +127,12 @@ interface Side {
 }
 
 /** Queues the spans of the pairs that lie in each window. */
-function sideOf(
+function queuePairSpans(
   device: Device,
   held: DisposableStack,
   ends: Uint32Array,
   tables: Uint32Array[],
-): Side {
+): PairSpans {
   const [firsts, seconds] = tables.map(({ buffer }) =>
     held.use(device.upload(new BigUint64Array(buffer)))
   );
@@ -155,10 +156,11 @@ function sortedLeft(device: Device, args: Arguments, count: number, bits: number
   return queueSort([keys, order], bits);
 }
 
-async function traced(
+/** Filters the joined pairs, and counts them or traces each back to its four entries. */
+async function matchesOf(
   device: Device,
   task: JoinTask,
-  sides: Side[],
+  sides: PairSpans[],
   joined: Arguments,
   candidates: number,
 ): Promise<Joined> {
@@ -195,8 +197,8 @@ async function traced(
 /** Runs a task whose window spans `bits`. */
 export async function joinOnGpu(device: Device, task: JoinTask, bits: number): Promise<Joined> {
   using held = new DisposableStack();
-  const left = sideOf(device, held, task.window, task.sums.slice(0, 2));
-  const right = sideOf(device, held, task.rights, task.sums.slice(2));
+  const left = queuePairSpans(device, held, task.window, task.sums.slice(0, 2));
+  const right = queuePairSpans(device, held, task.rights, task.sums.slice(2));
   const [lefts, rights] = await totalsOf(left.sumsift_offsets, right.sumsift_offsets);
   const base = { base_low: task.window[0], base_high: task.window[1] };
   const ends = held.use(device.upload(task.ends));
@@ -219,7 +221,7 @@ export async function joinOnGpu(device: Device, task: JoinTask, bits: number): P
   if (!task.list && !task.filter) return { count: await reduce(joined_offsets), tuples };
   const [candidates] = await totalsOf(joined_offsets);
   if (candidates === 0) return { count: 0n, tuples };
-  return await traced(
+  return await matchesOf(
     device,
     task,
     [left, right],

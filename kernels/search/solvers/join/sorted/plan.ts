@@ -3,7 +3,8 @@
 import { type Batch, inBatches } from "../../../../executor/batch.ts";
 import type { Finding } from "../../../model/hits.ts";
 import type { Model } from "../../../model/model.ts";
-import { cheapest, type Goal, type Plan } from "../../solver.ts";
+import { COSTS, KERNELS } from "../../costs.ts";
+import { type BatchPlan, cheapest, type Goal } from "../../solver.ts";
 import { batchesOfTile, PAIR_BYTES } from "./batch.ts";
 import { byItems } from "./by_items.ts";
 import { bySize } from "./by_size.ts";
@@ -12,17 +13,18 @@ import { ENTRY_BYTES } from "./table.ts";
 import { partOfTile, wholeOf } from "./tile.ts";
 
 /** A strategy as a plan. */
-export function planOfStrategy(strategy: Strategy, { costs }: Goal): Plan {
+export function planOfStrategy(strategy: Strategy): BatchPlan {
   const { entries, heldEntries, pairs, starts, method } = strategy;
-  const hostWork = costs.entry * entries + costs.join * starts;
+  const hostWork = COSTS.entry * entries + COSTS.join * starts;
   return {
     algorithm: "join",
+    forecast: strategy.work < strategy.wholeWork ? "rough" : "firm",
     work: hostWork + strategy.work,
     hostWork,
     worstWork: hostWork + strategy.wholeWork,
     tableBytes: ENTRY_BYTES * heldEntries,
     batchBytes: pairs * (PAIR_BYTES.left + PAIR_BYTES.right) / 2,
-    speedup: costs.speedups.sorted,
+    speedup: KERNELS.sorted.speedup,
     starts,
     method,
     *batches(capacity, part, weight): Generator<Batch<Finding>> {
@@ -37,9 +39,9 @@ export function planOfStrategy(strategy: Strategy, { costs }: Goal): Plan {
 }
 
 /** The cheapest sorted join of a model, unless its tables would be too large. */
-export function planSorted(model: Model, goal: Goal): Plan | undefined {
+export function planSorted(model: Model, goal: Goal): BatchPlan | undefined {
   const quarters = byItems(model, goal);
   const small = !quarters || 4 * model.maxSize < model.values.length;
   const strategies = [quarters, small ? bySize(model, goal) : undefined];
-  return cheapest(strategies.map((strategy) => strategy && planOfStrategy(strategy, goal)));
+  return cheapest(strategies.map((strategy) => strategy && planOfStrategy(strategy)));
 }

@@ -1,5 +1,6 @@
 // One of the four tables of a join: a subset-sum list of some of the items, sorted by sum.
 import { LimitError } from "../../../../support/errors.ts";
+import { option, say } from "../../../../support/message.ts";
 import { sortedOrder } from "../../../../support/radix_sort.ts";
 import { inSpans, type Steps } from "../../../../support/steps.ts";
 import { wordsOf } from "../../../../support/words.ts";
@@ -83,7 +84,9 @@ class Tree {
 
   #grow(): void {
     if (this.length >= MAX_NODES) {
-      throw new LimitError("The tables of this search are too large. Lower maxSize (--max-size).");
+      throw new LimitError(
+        say`The tables of this search are too large. Lower ${option("maxSize")}.`,
+      );
     }
     const doubled = ({ buffer }: ArrayBufferView): ArrayBuffer =>
       (buffer as ArrayBuffer).transfer(2 * buffer.byteLength);

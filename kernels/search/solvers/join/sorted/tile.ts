@@ -55,7 +55,7 @@ export function rightsOf({ join, spans, low, high }: Tile): Uint32Array {
   return wordsOf(windows);
 }
 
-function sumAt({ join, spans }: Tile, a: number, b: number): bigint {
+export function sumAt({ join, spans }: Tile, a: number, b: number): bigint {
   return join.tables[0].keys[spans[0][0] + a] + join.tables[1].keys[spans[1][0] + b];
 }
 

@@ -1,28 +1,11 @@
-// Takes the outcomes of a search in order, as far as its limit, and knows whether that was all.
+// One search from start to end. It takes the outcomes in order, as far as the limit, and knows
+// whether that was all.
 import { offerCount } from "../runtime/jupyter.ts";
-import { formatCount } from "../support/display.ts";
 import { InputError, TimeLimitError } from "../support/errors.ts";
 import { type Bar, barOf, withBar } from "./bar.ts";
 import { Executor, Stopped, TimeUp } from "./executor.ts";
 import type { Placement, RunOptions } from "./options.ts";
-
-/** What a search has found and spent. */
-export interface Summary {
-  /** The number of matches. */
-  readonly count: bigint;
-  /** False if a limit or a sample may have left matches out, or the search has not run to its end. */
-  readonly complete: boolean;
-  /** Present if `timeLimit` ended the search. */
-  readonly timedOut?: true;
-  /** With `rank`: whether no better match was left out. It is false if `timeLimit` ended the search. */
-  readonly proven?: boolean;
-  /** The engine that ran. */
-  readonly device: "gpu" | "cpu";
-  /** Why a search with `device: "auto"` left the GPU for the CPU, if it did. */
-  readonly fallback?: string;
-  /** The peak of device memory (0 on the CPU) and the wall time. */
-  readonly stats: { peakBytes: number; ms: number };
-}
+import type { SplitCause, Summary } from "./summary.ts";
 
 /** What a batch found: a count, and if they were to be listed, that many matches. */
 export interface Outcome<M> {
@@ -38,16 +21,6 @@ export interface Prefix<M> {
   length: number;
 }
 
-function endOf({ complete, timedOut, proven }: Summary): string {
-  const end = complete ? "complete" : `stopped by the ${timedOut ? "time " : ""}limit`;
-  return proven === undefined ? end : `${end}, ${proven ? "" : "not "}proven best`;
-}
-
-/** How a search ended, for its title. */
-export function stateOf(summary: Summary): string {
-  return `${endOf(summary)}; ${summary.device.toUpperCase()}, ${formatCount(summary.stats.ms)} ms`;
-}
-
 /** A search that is ready to run. */
 export interface Prepared<M> {
   options: RunOptions & Placement;
@@ -58,14 +31,15 @@ export interface Prepared<M> {
   outcomes(executor: Executor): AsyncIterable<Outcome<M>>;
 }
 
-/** One search from start to end, with its summary. */
-export class Collector<M> implements Summary {
+/** A search with its summary, which is final when the search has ended. */
+export class Run<M> implements Summary {
   count = 0n;
   complete = false;
   declare timedOut?: true;
   declare proven?: boolean;
   device: "gpu" | "cpu" = "cpu";
   declare fallback?: string;
+  declare splitFor?: SplitCause[];
   stats = { peakBytes: 0, ms: 0 };
   readonly #given: unknown;
   #prepared?: Promise<Prepared<M>>;
@@ -109,9 +83,10 @@ export class Collector<M> implements Summary {
       this.complete = complete;
       if (ranked) this.proven = !this.timedOut;
     } finally {
-      const { name, fallback, device } = executor.engine;
+      const { name, fallback, device, pace: { splitFor } } = executor.engine;
       this.device = name;
       if (fallback) this.fallback = fallback;
+      if (splitFor.size > 0) this.splitFor = [...splitFor].sort();
       this.stats = {
         peakBytes: device?.allocator.peak ?? 0,
         ms: Math.round(performance.now() - start),
@@ -119,7 +94,7 @@ export class Collector<M> implements Summary {
     }
   }
 
-  /** Says whether it took every match. One match past the limit shows that it did not. */
+  /** Gives the matches up to the limit, and returns whether those were all. */
   async *#take(
     outcomes: AsyncIterable<Outcome<M>>,
     limit: number,
@@ -147,14 +122,14 @@ export class Collector<M> implements Summary {
     return this;
   }
 
-  /** The same, as a bare number. */
+  /** Runs a search that only counts, and gives the count alone. */
   async total(): Promise<bigint> {
     const { count, timedOut } = await this.summarize();
     if (timedOut) throw new TimeLimitError(count);
     return offerCount(count);
   }
 
-  /** Itself, as a stream of what `present` makes of each batch's matches. */
+  /** This summary, as a stream of what `present` makes of each batch's matches. */
   stream<T>(present: (prefix: Prefix<M>) => T): AsyncIterable<T> & Summary {
     const collect = (): AsyncGenerator<Prefix<M>> => this.collect();
     return Object.assign(this, {

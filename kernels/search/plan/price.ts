@@ -1,0 +1,36 @@
+// From the steps of a plan to its time on each engine, and to the price that plans are compared by.
+import type { Demand } from "../../executor/engine.ts";
+import { COSTS, RISK, USEFUL_THREADS, WORK } from "../solvers/costs.ts";
+import { type Estimate, timeOf } from "../solvers/solver.ts";
+
+/** The work that is not on the calling thread. Both of its terms may be infinite. */
+function engineWork({ work, hostWork }: Estimate): number {
+  return work - hostWork || 0;
+}
+
+/** The time that a plan would take on a GPU, in the steps of a CPU core. */
+export function gpuWork(plan: Estimate): number {
+  return plan.hostWork + engineWork(plan) / (plan.speedup || 1) + plan.starts * COSTS.gpuStart;
+}
+
+/** The time that a plan would take on the CPU engine, with so many workers. */
+export function cpuWork(plan: Estimate, threads: number): number {
+  return plan.hostWork + engineWork(plan) / Math.min(Math.max(threads, 1), USEFUL_THREADS);
+}
+
+/** What plans are compared by: their time, and the risk that their estimates mislead. */
+export function priceOf(plan: Estimate, onGpu: boolean = false): number {
+  const risk = Math.min(plan.worstWork - plan.work || 0, WORK.refused);
+  return (onGpu ? gpuWork(plan) : timeOf(plan)) + Math.min(risk, RISK.insurance) + RISK.odds * risk;
+}
+
+/** What a plan could make use of, in a search whose plans so far have come to `total` steps. */
+export function demandOf(plan: Estimate, total: number = plan.work): Demand {
+  // Workers start one after another, so the work is done before any past the square root could help.
+  const useful = Math.min(total / WORK.worker, Math.sqrt(total / COSTS.workerStart));
+  const threads = Math.min(navigator.hardwareConcurrency, Math.floor(useful));
+  return {
+    threads: engineWork(plan) > WORK.message ? threads : 0,
+    gpu: total > WORK.gpu && gpuWork(plan) < cpuWork(plan, threads),
+  };
+}

@@ -1,0 +1,118 @@
+// `rank` and `limitEach`. Where every match can be listed quickly, the collector just picks among
+// them. Otherwise each row and target has a search of its own, which prunes by the collector's bound.
+import { Best } from "../../../executor/collectors/best.ts";
+import { BestEach } from "../../../executor/collectors/best_each.ts";
+import { WHOLE } from "../../../support/span.ts";
+import type { Finding, Selected } from "../../model/hits.ts";
+import { partOfCase } from "../../model/part_of_case.ts";
+import type { Problem } from "../../model/problem.ts";
+import { type ErrorRanking, type Ranking, rankingOf, UNRANKED } from "../../model/ranking.ts";
+import { findingsFrom, roomFor, SELECTED } from "../../results/selected.ts";
+import { findingsOf, type Plan } from "../../solvers/solver.ts";
+import type { Planner } from "../planner.ts";
+import type { Selector } from "../selector.ts";
+import { planNothing } from "../row.ts";
+import { planCheapest } from "./cheapest.ts";
+import { planClosest } from "./closest.ts";
+import { eachRow, eachTarget, into, planListing, until, wholeListing } from "./collecting.ts";
+import { planNearest } from "./nearest.ts";
+
+type Ranked = Best<Selected, bigint>;
+
+export class RankedSelector implements Selector {
+  #ranking: Ranking = UNRANKED;
+  /** The best of all rows and targets. It is made for the first problem, which shows the ranking. */
+  #overall?: Ranked;
+  #cut = false;
+
+  constructor(private readonly planner: Planner) {}
+
+  #findingsOf(best: Ranked): Iterable<Finding> {
+    const kept = best.sorted();
+    return findingsFrom(kept.map(({ match }) => match), (k) => this.#ranking.scoreOf(kept[k].cost));
+  }
+
+  /** Passes on the matches of one row and target, unless they must compete with those of the others. */
+  #release(best: Ranked): Iterable<Finding> {
+    this.#cut ||= best.cut;
+    const competes = this.#ranking !== UNRANKED && this.planner.options.limit !== undefined;
+    if (!competes) return this.#findingsOf(best);
+    this.#overall!.merge(best);
+    return [];
+  }
+
+  /** A plan that lists matches of any of a problem's rows and targets, as one that collects them. */
+  #collectingAll(plan: Plan, { centres }: Problem): Plan {
+    const { limitEach } = this.planner.options;
+    if (!limitEach) return into(plan, (match) => this.#overall!.add(match));
+    const caseOf = ({ hit }: Selected): number => hit.row * centres.length + hit.target;
+    const each = new BestEach(SELECTED, this.#ranking.costOf, limitEach, caseOf);
+    const rest = () => each.sorted().values().flatMap((best) => this.#release(best));
+    return into(plan, (match) => each.add(match), rest);
+  }
+
+  /** The plan whose findings include those that `best` needs of one row and target. */
+  #planCase(problem: Problem, best: Ranked): Plan {
+    const { planner } = this, { query: { rank }, centres, bounds: [{ id }] } = problem;
+    if (rank && !planner.options.closest) {
+      return rank === "error"
+        ? planNearest(planner, problem, centres[id], this.#ranking as ErrorRanking, best)
+        : planCheapest(planner, problem, best);
+    }
+    const goal = planner.goal(true, rank ? Infinity : best.size);
+    const plan = planner.options.closest
+      ? planClosest(planner, problem, goal, { ordered: true, room: Infinity })
+      : planner.plan(problem, goal);
+    return {
+      ...plan,
+      async *run(executor, share): AsyncGenerator<Finding> {
+        const ended = yield* until(findingsOf(plan, executor, share), () => !rank && best.cut);
+        best.cut ||= !ended;
+      },
+    };
+  }
+
+  #collectingCase(single: Problem): Plan {
+    const { limitEach, closest, algorithm } = this.planner.options, problem = partOfCase(single);
+    if (!problem) return planNothing(algorithm);
+    const best = limitEach ? new Best(SELECTED, this.#ranking.costOf, limitEach) : this.#overall!;
+    const plan = into(this.#planCase(problem, best), (match) => best.add(match), () => {
+      // A search that prunes by the bound does not learn whether there is a worse match.
+      best.cut ||= !!problem.query.rank && !closest && best.bound !== undefined;
+      return limitEach ? this.#release(best) : [];
+    });
+    return {
+      ...plan,
+      run: (executor, { weight }) => findingsOf(plan, executor, { part: WHOLE, weight }),
+    };
+  }
+
+  plan(problem: Problem): Plan {
+    const { planner, planner: { options: { limit = Infinity, limitEach, closest } } } = this;
+    if (!this.#overall) {
+      this.#ranking = rankingOf(problem);
+      // Under a limit of 0, one match shows whether there are any.
+      this.#overall = new Best(SELECTED, this.#ranking.costOf, Math.max(limit, 1));
+    }
+    const cases = problem.rows.length * problem.bounds.length;
+    const room = !limitEach || cases === 1
+      ? roomFor(Math.min(limit, limitEach ?? Infinity), problem)
+      : Infinity;
+    // Where the limits cut nothing that would fit, every match is listed, after a count if they look many.
+    const whole = closest && cases > 0
+      ? undefined
+      : room < Infinity
+      ? planListing(planner, problem, room)
+      : wholeListing(planner, problem, cases);
+    if (whole) return this.#collectingAll(whole, problem);
+    return eachRow(problem, (row) => eachTarget(row, (single) => this.#collectingCase(single)));
+  }
+
+  rest(): Iterable<Finding> {
+    return this.#overall ? this.#findingsOf(this.#overall) : [];
+  }
+
+  isCut(): boolean {
+    return this.#cut || !!this.#overall?.cut;
+  }
+}
