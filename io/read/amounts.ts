@@ -1,6 +1,7 @@
 import { type Decimal, formatDecimal, toDecimal } from "../../kernels/search/model/decimal.ts";
 import { shortestFloat32 } from "../../kernels/support/floats.ts";
 import { InputError } from "../../kernels/support/errors.ts";
+import { joined, type Message, option, say } from "../../kernels/support/message.ts";
 import { listOf, placed, quote } from "../../kernels/support/text.ts";
 import { type Cell, placeOf, textOf } from "./grid.ts";
 import type { Body } from "./header.ts";
@@ -78,13 +79,13 @@ export class Amounts {
   #mark: Mark | undefined;
   #markCode = -1;
   /** Why the mark is what it is, to end a sentence with. */
-  #reason = "";
+  #reason: Message = "";
   readonly #currencies = new Set<string>();
 
   /** `cellsOf` gives the cells of a row that will be added, for when the mark is sought ahead. */
   constructor(private readonly body: Body, private readonly cellsOf: (row: Cell[]) => Cell[]) {
     const { decimal } = body.grid.input.options;
-    if (decimal) this.#decide(decimal, "--decimal says so");
+    if (decimal) this.#decide(decimal, say`${option("decimal")} says so`);
   }
 
   /** Adds a cell. If its value hangs on a mark not yet known, returns false: use `addLater`. */
@@ -150,9 +151,12 @@ export class Amounts {
     if (!written) {
       const marked = /\d/.test(cell) && splitMark(cell)[1] !== undefined;
       const remedy = marked && options.negative === undefined
-        ? "If its letters give its sign, give --negative the mark of a negative amount."
+        ? joined(
+          "If its letters give its sign, ",
+          say`give ${option("negative")} the mark of a negative amount.`,
+        )
         : remedyOf(options);
-      throw new InputError(`${quote(cell.trim())} is not a number. ${remedy}`);
+      throw new InputError(say`${quote(cell.trim())} is not a number. ${remedy}`);
     }
     if (!this.#mark && written["."] !== written[","] && !this.#tells(written, cell, line)) {
       return false;
@@ -161,9 +165,11 @@ export class Amounts {
     const plain = written[mark];
     if (plain === undefined) {
       throw new InputError(
-        `${quote(cell.trim())} is not a number with a decimal ${MARK_NAMES[mark]}, which is the ` +
-          `mark because ${this.#reason}. Write all the numbers one way` +
-          (options.decimal ? "." : "; --decimal names the mark."),
+        joined(
+          `${quote(cell.trim())} is not a number with a decimal ${MARK_NAMES[mark]}, `,
+          say`which is the mark because ${this.#reason}. Write all the numbers one way`,
+          options.decimal ? "." : say`; ${option("decimal")} names the mark.`,
+        ),
       );
     }
     if (written.currency) this.#currencies.add(written.currency);
@@ -199,28 +205,34 @@ export class Amounts {
     if (pointBecause && marksSeen.size === 1) return this.#decide(".", pointBecause, true);
     const { ".": point, ",": comma } = parseWritten(doubtful)!;
     throw new InputError(
-      `${placeOf(this.body.grid, doubtfulLine)}: ${quote(doubtful)} is ${point} with a decimal ` +
-        `point but ${comma} with a decimal comma, and no other cell tells which. ` +
-        "Give --decimal . or --decimal , to settle it.",
+      joined(
+        `${placeOf(this.body.grid, doubtfulLine)}: ${quote(doubtful)} is ${point} with a decimal `,
+        `point but ${comma} with a decimal comma, and no other cell tells which. `,
+        say`Give ${option("decimal", ".")} or ${option("decimal", ",")} to settle it.`,
+      ),
     );
   }
 
-  #decide(mark: Mark, reason: string, noted: boolean = false): void {
+  #decide(mark: Mark, reason: Message, noted: boolean = false): void {
     this.#mark = mark;
     this.#markCode = mark.charCodeAt(0);
     this.#reason = reason;
     const { input } = this.body.grid;
-    if (noted) input.note(`took the decimal mark to be a ${MARK_NAMES[mark]}, because ${reason}.`);
+    if (noted) {
+      input.note(say`took the decimal mark to be a ${MARK_NAMES[mark]}, because ${reason}.`);
+    }
   }
 }
 
 /** What to do about a cell that is no number. */
-function remedyOf({ layout = "list", column, label }: ReadOptions): string {
+function remedyOf({ layout = "list", column, label }: ReadOptions): Message {
   if (layout !== "list") {
     return label === undefined
-      ? "Correct it, or give --label if its column holds names."
+      ? say`Correct it, or give ${option("label")} if its column holds names.`
       : "Correct it, or delete its column if that holds names.";
   }
-  return "Correct it, or empty the cell to have it skipped, or leave it outside --lines" +
-    (column === undefined ? "; if it heads the amounts, give it to --column." : ".");
+  return joined(
+    say`Correct it, or empty the cell to have it skipped, or leave it outside ${option("lines")}`,
+    column === undefined ? say`; if it heads the amounts, give it to ${option("column")}.` : ".",
+  );
 }

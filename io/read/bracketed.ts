@@ -1,6 +1,7 @@
 // A list that was pasted from a program: `(1, 2)`, `{1, 2}`, `c(1, 2)` or `x = np.array([1, 2])`;
 // or a vector as R prints it, where each line begins with the position of its first item.
 import { InputError } from "../../kernels/support/errors.ts";
+import { joined, option, say } from "../../kernels/support/message.ts";
 import { type Grid, heldBlocks, isNumber } from "./grid.ts";
 import type { Input } from "./input.ts";
 import { wholeText } from "./text.ts";
@@ -39,8 +40,11 @@ export async function bracketedGrid(input: Input, start: string): Promise<Grid |
   const commasInside = inner.includes(";") || input.options.decimal === ",";
   if (!commasInside && mayGroupDigits(inner)) {
     throw new InputError(
-      `${input.name}: some commas between its brackets may be inside numbers. Part every item with a comma and a space, ` +
-        "and write the numbers without commas; or give --decimal , if they are decimal commas.",
+      joined(
+        `${input.name}: some commas between its brackets may be inside numbers. `,
+        "Part every item with a comma and a space, and write the numbers without commas; ",
+        say`or give ${option("decimal", ",")} if they are decimal commas.`,
+      ),
     );
   }
   const parting = commasInside ? /;|,\s|\s+/ : /[,\s]+/;

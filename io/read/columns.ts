@@ -1,4 +1,5 @@
 import { InputError } from "../../kernels/support/errors.ts";
+import { joined, type Message, option, say } from "../../kernels/support/message.ts";
 import { LISTED_ITEMS, listOf, quote } from "../../kernels/support/text.ts";
 import {
   type Cell,
@@ -38,8 +39,11 @@ function refuseUnread(body: Body, taken: (number | undefined)[]): void {
     );
     if (column < 0) continue;
     throw new InputError(
-      `${body.grid.input.name}: ${quote(textOf(row[column]))} may be an amount, but is not a ` +
-        "number. Correct it, or name the column of amounts with --column.",
+      joined(
+        `${body.grid.input.name}: `,
+        `${quote(textOf(row[column]))} may be an amount, but is not a number. `,
+        say`Correct it, or name the column of amounts with ${option("column")}.`,
+      ),
     );
   }
 }
@@ -50,7 +54,7 @@ function refuseUnread(body: Body, taken: (number | undefined)[]): void {
  */
 export async function soleColumn(
   body: Body,
-  remedy: string,
+  remedy: Message,
   except?: number,
   claimOf: (column: number) => number = () => 0,
 ): Promise<number> {
@@ -68,9 +72,12 @@ export async function soleColumn(
     ? `has numbers in several columns (${listOf(names, columns.length)})`
     : "has no numbers that fill a column";
   const hint = grid.couldBeOneColumn && !grid.input.options.decimal
-    ? " If each line is one number, give its decimal mark: --decimal , or --decimal ."
+    ? joined(
+      " If each line is one number, give its decimal mark: ",
+      say`${option("decimal", ",")} or ${option("decimal", ".")}`,
+    )
     : "";
-  throw new InputError(`${grid.input.name} ${fault}. ${remedy}${hint}`);
+  throw new InputError(say`${grid.input.name} ${fault}. ${remedy}${hint}`);
 }
 
 /** A body that is one line of bare numbers, stood on end as one column. Any other is left as is. */

@@ -1,6 +1,7 @@
 // Further columns of a list, read so that each has one cell for each item.
 import { type ExactRows, RowsBuilder } from "../../kernels/search/model/exact_rows.ts";
 import { InputError, LimitError } from "../../kernels/support/errors.ts";
+import { joined, type Message, type Option, say } from "../../kernels/support/message.ts";
 import { quote } from "../../kernels/support/text.ts";
 import { Amounts } from "./amounts.ts";
 import { alignmentCheck } from "./columns.ts";
@@ -10,8 +11,8 @@ import type { Table } from "./types.ts";
 
 /** Asks for a further column. */
 export interface ColumnRequest {
-  /** What errors say that asked for it. */
-  flag: string;
+  /** The option that asked for it, which errors name. */
+  asker: Option;
   /** Its name or position. Of several, the first that the header has, or else the last. */
   names: string[];
   as: "numbers" | "text";
@@ -56,7 +57,7 @@ export class ExtraColumns {
       body.header?.some((title) => nameKey(title) === nameKey(name));
     this.#gathered = requests.map((request) => {
       const name = request.names.find(inHeader) ?? request.names.at(-1)!;
-      return { ...request, name, position: findColumn(body, name, request.flag), cells: [] };
+      return { ...request, name, position: findColumn(body, name, request.asker), cells: [] };
     });
     const positions = this.#gathered.map(({ position }) => position);
     this.#checkAlignment = alignmentCheck(body, positions, true);
@@ -95,7 +96,7 @@ export class ExtraColumns {
     lines: number[],
     places?: number,
   ): Promise<ExactRows> {
-    const { flag, position, cells } = gathered;
+    const { asker, position, cells } = gathered;
     const { pace, options: { decimals } } = grid.input;
     const builder = new RowsBuilder(places);
     const amounts = new Amounts({ ...this.body, grid }, (row) => [row[position]]);
@@ -105,8 +106,10 @@ export class ExtraColumns {
         const text = textOf(cell);
         const fault = text ? `${quote(text)} is not a number` : "the cell is empty";
         throw new InputError(
-          `${placeOf(grid, line)}: ${fault}. ${flag} needs a number for each item: write one, ` +
-            "such as 0, or delete the item.",
+          joined(
+            say`${placeOf(grid, line)}: ${fault}. ${asker} needs a number for each item: `,
+            "write one, such as 0, or delete the item.",
+          ),
         );
       }
       try {
@@ -128,6 +131,6 @@ export class ExtraColumns {
 function columnGrid(body: Body, position: number): Grid {
   const { input } = body.grid;
   const column = `column ${columnName(body, position)}`;
-  const note = (text: string): void => input.note(`in ${column}, ${text}`);
+  const note = (text: Message): void => input.note(say`in ${column}, ${text}`);
   return { ...body.grid, input: { ...input, name: `${input.name}, ${column}`, note } };
 }

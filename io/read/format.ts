@@ -1,4 +1,5 @@
 import { InputError } from "../../kernels/support/errors.ts";
+import { option, say } from "../../kernels/support/message.ts";
 import type { WordList } from "../../kernels/support/words.ts";
 import { bracketedGrid, mayGroupDigits } from "./bracketed.ts";
 import { delimitedGrid } from "./delimited.ts";
@@ -29,7 +30,9 @@ function withoutCells({ name, options }: Input, format: Format): Format {
     options[key] !== undefined
   );
   if (!idle) return format;
-  throw new InputError(`${name} is not a table of cells. Leave out --${idle}, or save it as CSV.`);
+  throw new InputError(
+    say`${name} is not a table of cells. Leave out ${option(idle)}, or save it as CSV.`,
+  );
 }
 
 /** Tells the format from the content. The extension counts only where that leaves a doubt. */
@@ -37,7 +40,9 @@ export async function formatOf(input: Input): Promise<Format> {
   const magic = (await input.read(0, 6)).toHex();
   if (magic.startsWith("504b0304")) return { kind: "xlsx", start: "" };
   if (input.options.sheet !== undefined) {
-    throw new InputError(`${input.name} is not an .xlsx workbook. Leave out --sheet.`);
+    throw new InputError(
+      say`${input.name} is not an .xlsx workbook. Leave out ${option("sheet")}.`,
+    );
   }
   if (magic === "934e554d5059") return withoutCells(input, { kind: "npy", start: "" });
   const foreign = Object.keys(FOREIGN).find((prefix) => magic.startsWith(prefix));

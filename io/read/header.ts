@@ -1,4 +1,5 @@
 import { InputError } from "../../kernels/support/errors.ts";
+import { joined, type Option, option, say } from "../../kernels/support/message.ts";
 import { listOf, quote } from "../../kernels/support/text.ts";
 import {
   type Block,
@@ -61,7 +62,7 @@ export async function findBody(grid: Grid, top: number = 0): Promise<Body> {
   const leftOut = new LeftOut(grid);
   let [header, start] = [grid.header ?? undefined, 0];
   if (grid.header === undefined) {
-    // The header is not sought below an amount that --lines asks for.
+    // The header is not sought below an amount that `lines` asks for.
     const asked = rows.findIndex(({ line, hasAmount }) => hasAmount && line >= from);
     const above = asked < 0 ? rows : rows.slice(0, asked + 1);
     let at = await namedHeader(above, input) ?? likelyHeader(above);
@@ -93,7 +94,7 @@ export async function findBody(grid: Grid, top: number = 0): Promise<Body> {
   const firstLine = grid.header === undefined && !grid.keepsEmptyRows || start ? data[0].line : 0;
   const rowNames = grid.rowNames ||
     Number(/^(Unnamed: 0)?$/.test(header?.[0] ?? "-") && header!.slice(1).every(Boolean));
-  // Titles that number the columns are dropped, since --column takes such a number for a position.
+  // Titles that number the columns are dropped, since `column` takes such a number for a position.
   const zero = header?.indexOf("0") ?? -1;
   if (zero >= 0 && stepOf(header!.slice(zero)) === 1) header!.fill("", zero + 1);
   return {
@@ -116,7 +117,7 @@ export async function findBody(grid: Grid, top: number = 0): Promise<Body> {
 }
 
 /** The position of the column that `flag` names, by its header or by its number from 1. */
-export function findColumn(body: Body, name: string, flag: string): number {
+export function findColumn(body: Body, name: string, asker: Option): number {
   const { grid, head, header } = body;
   const where = (same: (title: string) => boolean) =>
     (header ?? []).flatMap((title, column) => same(title) ? [column] : []);
@@ -125,19 +126,25 @@ export function findColumn(body: Body, name: string, flag: string): number {
   if (found.length === 1) return found[0];
   if (found.length > 1) {
     throw new InputError(
-      `${grid.input.name}: columns ${listOf(found.map((column) => column + 1))} are each called ` +
-        `${quote(name)}. Give ${flag} the number of one.`,
+      joined(
+        `${grid.input.name}: columns ${listOf(found.map((column) => column + 1))} are each called `,
+        say`${quote(name)}. Give ${asker} the number of one.`,
+      ),
     );
   }
   const width = Math.max(header?.length ?? 0, ...head.map((row) => row.length));
-  if (name === "1" && flag === "--column" && body.rowNames && header?.[1] === "0") {
-    throw new InputError(`${grid.input.name}: column 1 numbers the rows. Give --column 2 or more.`);
+  if (name === "1" && asker.name === "column" && body.rowNames && header?.[1] === "0") {
+    throw new InputError(
+      say`${grid.input.name}: column 1 numbers the rows. Give ${option("column")} 2 or more.`,
+    );
   }
   if (/^[1-9]\d*$/.test(name) && Number(name) <= width) return Number(name) - 1;
   throw new InputError(
-    `${grid.input.name} has no column ${quote(name)}. Give ${flag} ` +
-      (header ? `one of ${listOf(header.filter(Boolean).map(quote))}, or ` : "") +
+    joined(
+      say`${grid.input.name} has no column ${quote(name)}. Give ${asker} `,
+      header ? `one of ${listOf(header.filter(Boolean).map(quote))}, or ` : "",
       `a number from 1 to ${width}${header ? "" : ", since there is no header"}.`,
+    ),
   );
 }
 
@@ -185,7 +192,9 @@ async function laterHeader(
       );
       if (title && keysOf(title.cells).join() !== keysOf(header).join()) {
         const fault = `${placeOf(grid, title.line)} is the header of another table.`;
-        if (taken) throw new InputError(`${fault} Give --lines the lines of one table.`);
+        if (taken) {
+          throw new InputError(say`${fault} Give ${option("lines")} the lines of one table.`);
+        }
         [header, found] = [title.cells, title.line];
       }
       [texts, previous, taken] = [[], row.line, taken || isChosen(row.line)];
@@ -235,7 +244,7 @@ function titlesOf(grid: Grid, { cells }: Row, below: Row[]): string[] {
 
 /**
  * Whether a row is a header of years, or of the numbers from 0 that pandas gives to columns without
- * names. `settled` is what --lines or --column says. Throws if the row could as well be data.
+ * names. `settled` is what `lines` or `column` says. Throws if the row could as well be data.
  */
 function isNumberedHeader(grid: Grid, row: Row, below: Row[], settled?: boolean): boolean {
   const corner = Number(!isAmountLike(row.cells[0]));
@@ -253,9 +262,11 @@ function isNumberedHeader(grid: Grid, row: Row, below: Row[], settled?: boolean)
   const alike = below[0].cells.slice(corner).some((c) => (years ? YEAR : WHOLE).test(textOf(c)));
   if (titles.length > 1 && !alike && (corner || !years)) return true;
   throw new InputError(
-    `${placeOf(grid, row.line)} may be values, or a header of ${years ? "years" : "numbers"}. ` +
-      `Put names in a header, or give --lines "${row.line + 1}.." to leave it out or ` +
-      `"${row.line}.." to keep it.`,
+    joined(
+      `${placeOf(grid, row.line)} may be values, or a header of ${years ? "years" : "numbers"}. `,
+      say`Put names in a header, or give ${option("lines")} `,
+      `"${row.line + 1}.." to leave it out or "${row.line}.." to keep it.`,
+    ),
   );
 }
 

@@ -2,8 +2,8 @@ import { z } from "zod";
 import { MAX_DIGITS } from "../../kernels/search/model/decimal.ts";
 import { check, functionSchema } from "../../kernels/support/check.ts";
 import { InputError } from "../../kernels/support/errors.ts";
+import { type Message, textOf } from "../../kernels/support/message.ts";
 import { isEncoding, printable } from "../../kernels/support/text.ts";
-import { namingOptions, verbatim } from "../../kernels/support/wording.ts";
 import { type Allocate, readAt, throwFileFault } from "../file.ts";
 import { checkBytes, MAX_HELD_BYTES } from "./limits.ts";
 import { Pace } from "./pace.ts";
@@ -25,7 +25,13 @@ export interface Input {
   /** A copy of up to `length` bytes. It is shorter only at the end of the file. */
   read(start: number, length: number, allocate?: Allocate): Promise<Uint8Array<ArrayBuffer>>;
   /** Passes a note on once, however many passes over the file come upon it. */
-  note(text: string): void;
+  note(message: Message): void;
+}
+
+/** An `onNote`. The command line's has a `wording` of its own, which names flags. */
+export interface NoteListener {
+  (note: string): void;
+  wording?(message: Message): string;
 }
 
 type Bytes = Pick<Input, "size" | "held" | "read">;
@@ -59,7 +65,7 @@ export const optionsSchema: z.ZodObject<{ [K in keyof ReadOptions]-?: z.ZodType<
 export async function openInput(source: Source, given: ReadOptions = {}): Promise<Input> {
   const options = check(optionsSchema, given, "options for reading");
   options.signal?.throwIfAborted();
-  const name = verbatim(nameOf(source));
+  const name = nameOf(source);
   const explain = (error: unknown): never => {
     options.signal?.throwIfAborted();
     const denied = error instanceof Deno.errors.NotCapable;
@@ -68,6 +74,7 @@ export async function openInput(source: Source, given: ReadOptions = {}): Promis
     throw new InputError(fault, { cause: error });
   };
   const bytes = await bytesOf(source, name, options.signal).catch(explain);
+  const onNote: NoteListener | undefined = options.onNote;
   const said = new Set<string>();
   return {
     name,
@@ -82,8 +89,9 @@ export async function openInput(source: Source, given: ReadOptions = {}): Promis
       const available = Math.max(0, Math.min(length, bytes.size - start));
       return bytes.read(start, available, allocate).catch(explain);
     },
-    note(text) {
-      if (!said.has(text)) options.onNote?.(`${name}: ${namingOptions(text)}`);
+    note(message) {
+      const text = `${name}: ${(onNote?.wording ?? textOf)(message)}`;
+      if (!said.has(text)) onNote?.(text);
       said.add(text);
     },
   };

@@ -1,5 +1,6 @@
 import { type Decimal, toDecimal } from "../../kernels/search/model/decimal.ts";
 import { InputError, LimitError } from "../../kernels/support/errors.ts";
+import { joined, option, say } from "../../kernels/support/message.ts";
 import { listOf, quote } from "../../kernels/support/text.ts";
 import { type Block, type Cell, type Grid, heldBlocks, nameKey } from "./grid.ts";
 import type { Input } from "./input.ts";
@@ -103,7 +104,10 @@ async function itemsOf(input: Input, value: unknown): Promise<unknown[]> {
   if (arrays.length > 1) {
     const names = listOf(arrays.map(([key]) => quote(key)));
     throw new InputError(
-      `${input.name} has several arrays (${names}). Keep one, or if it is a whole query, give this file to --query.`,
+      joined(
+        `${input.name} has several arrays (${names}). `,
+        say`Keep one, or if it is a whole query, give this file to ${option("readQuery")}.`,
+      ),
     );
   }
   const asked = [input.options.column, "min", "max"].map(nameKey);

@@ -1,17 +1,22 @@
 import { InputError } from "../../kernels/support/errors.ts";
+import { joined, type Message, option, say } from "../../kernels/support/message.ts";
 import { LISTED_ITEMS, listOf } from "../../kernels/support/text.ts";
 import { type Cell, type Grid, isBlank, isComment, isNumber, placeOf } from "./grid.ts";
 import type { LeftOutLine } from "./types.ts";
 
 type Reason = LeftOutLine["reason"];
 
-/** The note for each reason, with `#` for the lines. */
-const NOTES: Record<Reason, string> = {
-  "title": "skipped #, above the data.",
-  "header": "skipped the header again on #.",
-  "empty": "skipped #, with no amount.",
-  "text": "skipped #, as notes or comments.",
-  "total": "left out #, as a total or a balance. If one is an item, choose the items with --lines.",
+/** The note for each reason. */
+const NOTES: Record<Reason, (lines: string) => Message> = {
+  "title": (lines) => `skipped ${lines}, above the data.`,
+  "header": (lines) => `skipped the header again on ${lines}.`,
+  "empty": (lines) => `skipped ${lines}, with no amount.`,
+  "text": (lines) => `skipped ${lines}, as notes or comments.`,
+  "total": (lines) =>
+    joined(
+      `left out ${lines}, as a total or a balance. `,
+      say`If one is an item, choose the items with ${option("lines")}.`,
+    ),
 };
 
 /** The lines of a table that give no item, each with its reason. */
@@ -39,8 +44,10 @@ export class LeftOut {
     if (separator !== "spaces" && row.some(isNumber)) {
       if (input.options.lines) return false;
       throw new InputError(
-        `${placeOf(this.grid, line)} may be a comment or an item. ` +
-          "Delete it, or choose the items with --lines.",
+        joined(
+          `${placeOf(this.grid, line)} may be a comment or an item. `,
+          say`Delete it, or choose the items with ${option("lines")}.`,
+        ),
       );
     }
     this.add(line, "text");
@@ -57,7 +64,7 @@ export class LeftOut {
     const { input, unit } = this.grid;
     return [...this.#tallies].flatMap(([reason, { count, lines }]) => {
       const named = `${unit}${count > 1 ? "s" : ""} ${listOf(lines.slice(0, LISTED_ITEMS), count)}`;
-      input.note(NOTES[reason].replace("#", named));
+      input.note(NOTES[reason](named));
       return lines.map((line) => ({ line, reason }));
     }).sort((a, b) => a.line - b.line);
   }

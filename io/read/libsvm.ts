@@ -1,4 +1,5 @@
 import { InputError } from "../../kernels/support/errors.ts";
+import { joined, option, say } from "../../kernels/support/message.ts";
 import { placed, quote } from "../../kernels/support/text.ts";
 import type { WordList } from "../../kernels/support/words.ts";
 import type { Grid } from "./grid.ts";
@@ -79,8 +80,12 @@ export function libsvmGrid(input: Input, features?: WordList): Grid {
   const { layout, label } = input.options;
   if (layout !== "rows" || label !== undefined) {
     throw new InputError(
-      `${input.name} is LIBSVM, where each line is a list of its own. ` +
-        (layout === "rows" ? "Leave out --label." : "Read it with --rows, and without --label."),
+      joined(
+        `${input.name} is LIBSVM, where each line is a list of its own. `,
+        layout === "rows"
+          ? say`Leave out ${option("label")}.`
+          : say`Read it with ${option("layout", "rows")}, and without ${option("label")}.`,
+      ),
     );
   }
   let reached = 0;

@@ -1,5 +1,6 @@
 import { ExactRows, RowsBuilder } from "../../kernels/search/model/exact_rows.ts";
 import { InputError } from "../../kernels/support/errors.ts";
+import { joined, option, say } from "../../kernels/support/message.ts";
 import { alignmentCheck, soleColumn, upright } from "./columns.ts";
 import { type ColumnRequest, ExtraColumns, type TableWithColumns } from "./extra_columns.ts";
 import { type Cell, isBlank, isDate, isPlaceholder, placeOf, textOf } from "./grid.ts";
@@ -18,17 +19,20 @@ export async function readList(
     ? await upright(whole)
     : whole;
   const [label, minus] = (["label", "minus"] as const).map((key) =>
-    options[key] === undefined ? undefined : findColumn(body, options[key], `--${key}`)
+    options[key] === undefined ? undefined : findColumn(body, options[key], option(key))
   );
   const extras = new ExtraColumns(body, requests);
   const column = options.column === undefined
     ? await soleColumn(
       body,
-      "Choose one with --column, and a column of debits with --minus; or give --rows if each line is a list.",
+      joined(
+        say`Choose one with ${option("column")}, and a column of debits with ${option("minus")}; `,
+        say`or give ${option("layout", "rows")} if each line is a list.`,
+      ),
       label,
       (column) => column === minus ? -1 : extras.claimOf(column),
     )
-    : findColumn(body, options.column, "--column");
+    : findColumn(body, options.column, option("column"));
   if (options.column === undefined && (body.header || body.head[0].length > 1)) {
     input.note(`read the amounts from column ${columnName(body, column)}.`);
   }
@@ -76,9 +80,9 @@ export async function readList(
     }
   }
   if (lines.length === 0) {
-    const within = options.lines ? " within --lines" : "";
+    const within = options.lines ? say` within ${option("lines")}` : "";
     throw new InputError(
-      `${input.name} has no numbers in column ${columnName(body, column)}${within}.`,
+      say`${input.name} has no numbers in column ${columnName(body, column)}${within}.`,
     );
   }
   amounts.finish();

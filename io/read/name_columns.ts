@@ -1,4 +1,5 @@
 import { InputError } from "../../kernels/support/errors.ts";
+import { joined, option, say } from "../../kernels/support/message.ts";
 import { listOf, quote } from "../../kernels/support/text.ts";
 import { type Cell, isAmountLike, isBlank, isPlaceholder, placeOf, textOf } from "./grid.ts";
 import { type Body, columnName, findColumn } from "./header.ts";
@@ -10,7 +11,7 @@ import { isAll, isTotal } from "./summary_labels.ts";
 export interface NameColumns {
   /** Those that were left out because they begin with text. */
   text: number[];
-  /** The one that --label names. */
+  /** The one that the option `label` names. */
   label: number | undefined;
   all: Set<number>;
 }
@@ -19,7 +20,7 @@ export interface NameColumns {
 export async function nameColumns(body: Body): Promise<NameColumns> {
   const { grid, head, header } = body;
   const { note, options: { label: name } } = grid.input;
-  const label = name === undefined ? undefined : findColumn(body, name, "--label");
+  const label = name === undefined ? undefined : findColumn(body, name, option("label"));
   const isText = (cell: Cell) => !isBlank(cell) && !isAmountLike(cell) && !isPlaceholder(cell);
   const text = await grid.input.pace.where(
     (header ?? head[0]).length,
@@ -42,8 +43,11 @@ export async function nameColumns(body: Body): Promise<NameColumns> {
   );
   if (total && grid.input.options.layout !== "across-rows" && !grid.input.options.lines) {
     throw new InputError(
-      `${grid.input.name}: the column ${quote(total)} may be each row's total, or an item. ` +
-        "Leave it out by giving its name to `label` (--label), or take it as an item with `lines` (--lines).",
+      joined(
+        `${grid.input.name}: the column ${quote(total)} may be each row's total, or an item. `,
+        say`Leave it out by giving its name to ${option("label")}, `,
+        say`or take it as an item with ${option("lines")}.`,
+      ),
     );
   }
   return { label, text, all };
@@ -63,9 +67,11 @@ export function namesOf(body: Body, names: NameColumns, row: Cell[], line: numbe
   const column = names.text.find((column) => isAmountLike(row[column]));
   if (column !== undefined) {
     throw new InputError(
-      `${placeOf(body.grid, line)}: ${quote(textOf(row[column]))} stands in column ` +
-        `${columnName(body, column)}, which began with text. If it holds names, ` +
-        (names.label === undefined ? "give it to --label." : "delete it."),
+      joined(
+        `${placeOf(body.grid, line)}: ${quote(textOf(row[column]))} stands in column `,
+        `${columnName(body, column)}, which began with text. If it holds names, `,
+        names.label === undefined ? say`give it to ${option("label")}.` : "delete it.",
+      ),
     );
   }
   return [...names.all].map((column) => row[column]);

@@ -2,6 +2,7 @@ import { AcrossRows } from "../../kernels/search/model/across_rows.ts";
 import type { ExactRows } from "../../kernels/search/model/exact_rows.ts";
 import { borrowBytes, recycle } from "../../kernels/search/model/spares.ts";
 import { InputError } from "../../kernels/support/errors.ts";
+import { joined, option, say } from "../../kernels/support/message.ts";
 import type { Allocate } from "../file.ts";
 import { BLOCK_VALUES } from "./limits.ts";
 import type { Elements, NpyFile } from "./npy_file.ts";
@@ -48,10 +49,12 @@ export async function* npyElements(file: NpyFile): AsyncGenerator<[Elements, num
   }
 }
 
-/** The rows and columns. One dimension is one list: a row, or with --across-rows a column. */
+/** The rows and columns. One dimension is one list: a row, or across rows a column. */
 function sidesOf({ input, shape, count }: NpyFile): [number, number] {
   if (input.options.label !== undefined) {
-    throw new InputError(`${input.name} holds numbers only, so --label has nothing to name.`);
+    throw new InputError(
+      say`${input.name} holds numbers only, so ${option("label")} has nothing to name.`,
+    );
   }
   if (count === 0) throw new InputError(`${input.name} is empty. It has no numbers to read.`);
   if (shape.length > 2) {
@@ -102,8 +105,11 @@ async function listOf(file: NpyFile): Promise<ExactRows> {
   const at = Number(column) - 1;
   if (!Number.isInteger(at) || at < 0 || at >= width) {
     throw new InputError(
-      `${name} has ${height} rows of ${width} values. Give --column a number from 1 to ${width}, ` +
-        "or give --rows or --across-rows.",
+      joined(
+        `${name} has ${height} rows of ${width} values. `,
+        say`Give ${option("column")} a number from 1 to ${width}, `,
+        say`or give ${option("layout", "rows")} or ${option("layout", "across-rows")}.`,
+      ),
     );
   }
   if (file.fortran) return storedRows(file, height, at, at + 1);

@@ -1,6 +1,7 @@
 import { ExactRows, placesOf } from "../../kernels/search/model/exact_rows.ts";
 import { refuseOptions } from "../../kernels/support/check.ts";
 import { InputError } from "../../kernels/support/errors.ts";
+import { joined, option, say } from "../../kernels/support/message.ts";
 import { WordList } from "../../kernels/support/words.ts";
 import type { ColumnRequest, TableWithColumns } from "./extra_columns.ts";
 import { formatOf, gridOf } from "./format.ts";
@@ -119,21 +120,23 @@ function openTable(source: Source, options: ReadOptions): Promise<Input> {
   );
   if (ofList && (options.layout ?? "list") !== "list") {
     const why = ofList === "column" ? "picks one list" : "signs one list";
-    throw new InputError(`--${ofList} ${why}, so it does not go with --${options.layout}.`);
+    const layout = option("layout", options.layout);
+    throw new InputError(say`${option(ofList)} ${why}, so it does not go with ${layout}.`);
   }
   return openInput(source, options);
 }
 
 function requestsOf({ numberColumns = [], textColumns = [] }: ReadOptions): ColumnRequest[] {
-  const numbers = { flag: "numberColumns", as: "numbers", claim: 1 } as const;
+  const numbers = { asker: option("numberColumns"), as: "numbers", claim: 1 } as const;
+  const texts = { asker: option("textColumns"), as: "text" } as const;
   return [
     ...numberColumns.map((name) => ({ ...numbers, names: [name] })),
-    ...textColumns.map((name) => ({ flag: "textColumns", as: "text" as const, names: [name] })),
+    ...textColumns.map((name) => ({ ...texts, names: [name] })),
   ];
 }
 
 function refuseColumns([request]: readonly ColumnRequest[], reason: string): void {
-  if (request) throw new InputError(`${request.flag} names a column, but ${reason}.`);
+  if (request) throw new InputError(say`${request.asker} names a column, but ${reason}.`);
 }
 
 async function readByFormat(
@@ -156,7 +159,9 @@ async function readByFormat(
 function notePlaces(input: Input, { places }: ExactRows): void {
   if (places <= SUSPECT_PLACES || input.options.decimals !== undefined) return;
   input.note(
-    `some values have over ${SUSPECT_PLACES} decimal places, and all of them count. ` +
-      "If they are rounding errors, give --decimals.",
+    joined(
+      `some values have over ${SUSPECT_PLACES} decimal places, and all of them count. `,
+      say`If they are rounding errors, give ${option("decimals")}.`,
+    ),
   );
 }

@@ -3,6 +3,7 @@ import type { ExactRows } from "../../kernels/search/model/exact_rows.ts";
 import type { Target } from "../../kernels/search/model/types.ts";
 import { check } from "../../kernels/support/check.ts";
 import { InputError } from "../../kernels/support/errors.ts";
+import { type Option, option, say } from "../../kernels/support/message.ts";
 import { Amounts } from "./amounts.ts";
 import { alignmentCheck, soleColumn, upright } from "./columns.ts";
 import { formatOf, gridOf } from "./format.ts";
@@ -77,7 +78,7 @@ async function amountColumns(
   taken: (number | undefined)[],
 ): Promise<number[]> {
   if (asked?.amount !== undefined) {
-    return [findColumn(body, asked.amount, "--target-column"), -1, -1];
+    return [findColumn(body, asked.amount, option("targetColumn")), -1, -1];
   }
   const { grid, header = [] } = body;
   const named = (name: RegExp) => header.findIndex((title) => name.test(nameKey(title)));
@@ -89,7 +90,7 @@ async function amountColumns(
     const like = asked?.like?.amount;
     const claimOf = (column: number): number =>
       taken.includes(column) ? 0 : like && nameKey(header[column]) === nameKey(like) ? 2 : 1;
-    const remedy = asked ? `${REMEDY} Or name it with --target-column.` : REMEDY;
+    const remedy = asked ? say`${REMEDY} Or name it with ${option("targetColumn")}.` : REMEDY;
     exact = await soleColumn(body, remedy, undefined, claimOf);
     if (body.header || body.head[0].length > 1) {
       grid.input.note(`read the targets from column ${columnName(body, exact)}.`);
@@ -100,10 +101,10 @@ async function amountColumns(
 
 async function targetsIn(body: Body, asked?: TargetColumns): Promise<NamedTargets> {
   const { grid, leftOut } = body;
-  const find = (name: string | undefined, flag: string): number | undefined =>
-    name === undefined ? undefined : findColumn(body, name, flag);
-  const key = find(asked?.key, "--by");
-  let label = find(asked?.label, "--target-label");
+  const find = (name: string | undefined, asker: Option): number | undefined =>
+    name === undefined ? undefined : findColumn(body, name, asker);
+  const key = find(asked?.key, option("by"));
+  let label = find(asked?.label, option("targetLabel"));
   const [exact, low, high] = await amountColumns(body, asked, [key, label]);
   const columns = [exact, low, high].filter((column) => column >= 0);
   if (asked && label === undefined) {

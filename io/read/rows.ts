@@ -1,5 +1,6 @@
 import { type ExactRows, RowsBuilder } from "../../kernels/search/model/exact_rows.ts";
 import { InputError, LimitError } from "../../kernels/support/errors.ts";
+import { joined, option, say } from "../../kernels/support/message.ts";
 import type { WordList } from "../../kernels/support/words.ts";
 import { Amounts, POWERS, type Sink } from "./amounts.ts";
 import { alignmentCheck } from "./columns.ts";
@@ -114,9 +115,11 @@ export async function readRows(body: Body, features?: WordList): Promise<Table> 
   const odd = lines.findIndex((_, r) => offsets[r + 1] - offsets[r] !== offsets[1]);
   if (odd >= 0) {
     throw new InputError(
-      `${placeOf(grid, lines[odd])} has ${offsets[odd + 1] - offsets[odd]} values where ` +
-        `${unit} ${lines[0]} has ${offsets[1]}. With --across-rows all must be as long: ` +
-        "fill the gaps with 0.",
+      joined(
+        `${placeOf(grid, lines[odd])} has ${offsets[odd + 1] - offsets[odd]} values where `,
+        `${unit} ${lines[0]} has ${offsets[1]}. `,
+        say`With ${option("layout", "across-rows")} all must be as long: fill the gaps with 0.`,
+      ),
     );
   }
   const query = { rows: await transposed(rows, input.pace), ...labels.length > 0 && { labels } };

@@ -1,4 +1,5 @@
 import { InputError } from "../../kernels/support/errors.ts";
+import { joined, option, say } from "../../kernels/support/message.ts";
 import { splitCells } from "./cells.ts";
 import { commonest, isBlank, isComment, isMarked, nameKey } from "./grid.ts";
 import type { Input } from "./input.ts";
@@ -87,8 +88,11 @@ export async function chooseSeparator(
     if (decimal === ",") return { separator: SPACES };
     if (decimal === undefined) {
       throw new InputError(
-        `${input.name}: commas may part the columns, or spaces may, with the commas inside ` +
-          "numbers. Give --decimal . for the first or --decimal , for the second, or add a header.",
+        joined(
+          `${input.name}: commas may part the columns, or spaces may, `,
+          say`with the commas inside numbers. Give ${option("decimal", ".")} for the first or `,
+          say`${option("decimal", ",")} for the second, or add a header.`,
+        ),
       );
     }
   }

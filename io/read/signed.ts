@@ -2,6 +2,7 @@
 // beside the number or in another column.
 import { abs, addDecimals, type Decimal } from "../../kernels/search/model/decimal.ts";
 import { InputError } from "../../kernels/support/errors.ts";
+import { joined, option, say } from "../../kernels/support/message.ts";
 import { quote } from "../../kernels/support/text.ts";
 import { Amounts, type Sink } from "./amounts.ts";
 import { type Cell, isMissing, isNumber, placeOf, textOf } from "./grid.ts";
@@ -22,15 +23,21 @@ export class SignedAmounts {
     const { minus, sign, negative } = body.grid.input.options;
     if (sign !== undefined && negative === undefined) {
       throw new InputError(
-        "--sign needs --negative, to say which mark in that column makes an amount negative.",
+        joined(
+          say`${option("sign")} needs ${option("negative")}, `,
+          "to say which mark in that column makes an amount negative.",
+        ),
       );
     }
-    this.#minus = minus === undefined ? undefined : findColumn(body, minus, "--minus");
-    this.sign = sign === undefined ? undefined : findColumn(body, sign, "--sign");
+    this.#minus = minus === undefined ? undefined : findColumn(body, minus, option("minus"));
+    this.sign = sign === undefined ? undefined : findColumn(body, sign, option("sign"));
     this.#negative = negative && markKey(negative);
     if (column === this.#minus || column === this.sign) {
       throw new InputError(
-        `Column ${columnName(body, column)} holds the amounts. Give --minus or --sign another.`,
+        joined(
+          `Column ${columnName(body, column)} holds the amounts. `,
+          say`Give ${option("minus")} or ${option("sign")} another.`,
+        ),
       );
     }
     this.columns = [column, this.#minus ?? []].flat();
@@ -59,7 +66,9 @@ export class SignedAmounts {
     if (this.#minus !== undefined) {
       const debit = plain[this.#minus] = await this.#decimalOf(row[this.#minus], line);
       if (debit.units < 0n) {
-        grid.input.note("the column of --minus has negative numbers, which are therefore added.");
+        grid.input.note(
+          say`the column of ${option("minus")} has negative numbers, which are therefore added.`,
+        );
       }
       amount = addDecimals(amount, debit, -1n);
     }
@@ -75,15 +84,20 @@ export class SignedAmounts {
     if (mark !== this.#negative && sign !== this.#negative) {
       if (!isSameSide(mark, this.#negative!)) return decimal;
       throw new InputError(
-        `${placeOf(this.body.grid, line)}: the mark ${quote(mark)} may mean the same as ` +
-          `${quote(this.#negative!)} of --negative. Write all the negative amounts with one mark.`,
+        joined(
+          `${placeOf(this.body.grid, line)}: `,
+          `the mark ${quote(mark)} may mean the same as ${quote(this.#negative!)} of `,
+          say`${option("negative")}. Write all the negative amounts with one mark.`,
+        ),
       );
     }
     this.#sawNegative = true;
     if (decimal.units < 0n) {
       this.body.grid.input.note(
-        "some amounts with the mark of --negative are negative already, and were left so. " +
-          "If they are reversals, correct them.",
+        joined(
+          say`some amounts with the mark of ${option("negative")} are negative already, `,
+          "and were left so. If they are reversals, correct them.",
+        ),
       );
     }
     return { units: -abs(decimal.units), places: decimal.places };
@@ -95,8 +109,10 @@ export class SignedAmounts {
     this.#amounts.finish();
     if (this.#negative !== undefined && !this.#sawNegative) {
       input.note(
-        `no amount has the mark ${quote(input.options.negative!)} of --negative. ` +
-          "If it stands in another column, give that to --sign.",
+        joined(
+          say`no amount has the mark ${quote(input.options.negative!)} of ${option("negative")}. `,
+          say`If it stands in another column, give that to ${option("sign")}.`,
+        ),
       );
     }
     this.#noteUnused();
@@ -113,12 +129,22 @@ export class SignedAmounts {
       // A single letter may as well be a name, so it needs a second mark beside it.
       const marking = known.join("").length > 1 && 2 * known.length > words;
       if (this.sign === undefined && marks.length > 1 && marking) {
-        input.note(`${unused} seems to mark debits and credits. Give --sign and --negative.`);
+        input.note(
+          joined(
+            `${unused} seems to mark debits and credits. `,
+            say`Give ${option("sign")} and ${option("negative")}.`,
+          ),
+        );
       }
       const filled = head.filter((row) => !lacks(row[other]));
       const alone = filled.filter((row) => lacks(row[column]) && isNumber(row[other])).length;
       if (this.#minus === undefined && alone > 0 && filled.length - alone <= +(head.length > 3)) {
-        input.note(`${unused} has amounts where this one has none. To subtract it, give --minus.`);
+        input.note(
+          joined(
+            `${unused} has amounts where this one has none. `,
+            say`To subtract it, give ${option("minus")}.`,
+          ),
+        );
       }
     }
   }

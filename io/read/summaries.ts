@@ -2,6 +2,7 @@
 // the cells that it has beside the label, and how many of the amounts above it add up to its own.
 import type { ExactRows } from "../../kernels/search/model/exact_rows.ts";
 import { InputError } from "../../kernels/support/errors.ts";
+import { joined, option, say } from "../../kernels/support/message.ts";
 import { listOf } from "../../kernels/support/text.ts";
 import { type Cell, type Grid, isBlank, isDate, isNumber, placeOf, textOf } from "./grid.ts";
 import type { Body } from "./header.ts";
@@ -38,8 +39,10 @@ interface Mark {
 export function doubtError(grid: Grid, [line, ...others]: number[]): InputError {
   const too = others.length > 0 ? ` So may ${grid.unit}s ${listOf(others)}.` : "";
   return new InputError(
-    `${placeOf(grid, line)} may be a total or a balance, or an item.${too} Choose the items ` +
-      "with --lines, which takes every row in its ranges.",
+    joined(
+      `${placeOf(grid, line)} may be a total or a balance, or an item.${too} Choose the items `,
+      say`with ${option("lines")}, which takes every row in its ranges.`,
+    ),
   );
 }
 

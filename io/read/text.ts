@@ -1,4 +1,5 @@
 import { InputError } from "../../kernels/support/errors.ts";
+import { joined, option, say } from "../../kernels/support/message.ts";
 import type { Input } from "./input.ts";
 import { checkBytes } from "./limits.ts";
 
@@ -29,7 +30,7 @@ async function* decoded(input: Input): AsyncGenerator<[string, boolean]> {
       if (!input.encoding && (text.length < part.length || text.includes("\ufffd"))) {
         input.encoding = await detect(last ? Uint8Array.from([...part, 10]) : part);
         if (input.encoding !== "UTF-8") {
-          input.note(`read it as ${input.encoding}; --encoding names another.`);
+          input.note(say`read it as ${input.encoding}; ${option("encoding")} names another.`);
         }
       }
       if (input.encoding) decoder ??= new TextDecoder(input.encoding, { fatal: true });
@@ -37,7 +38,7 @@ async function* decoded(input: Input): AsyncGenerator<[string, boolean]> {
         if (decoder) text = decoder.decode(part, { stream: !last });
       } catch (cause) {
         const fault = `${input.name} is not text in ${decoder!.encoding}`;
-        throw new InputError(`${fault}. Give --encoding another.`, { cause });
+        throw new InputError(say`${fault}. Give ${option("encoding")} another.`, { cause });
       }
       if (input.held) await input.pace.afterText(text.length);
       yield [text, last];
@@ -81,8 +82,10 @@ export async function glimpse(input: Input): Promise<string> {
   const controls = text.match(/[\0-\x08\x0e-\x19]/g)?.length ?? 0;
   if (controls <= 4 || controls <= text.length / 16) return tidy(text);
   throw new InputError(
-    `${input.name} is not text, nor .xlsx or .npy. Save it as CSV in UTF-8; ` +
-      "or if it is UTF-16 without a byte-order mark, give --encoding the label utf-16le.",
+    joined(
+      `${input.name} is not text, nor .xlsx or .npy. Save it as CSV in UTF-8; or if it is UTF-16 `,
+      say`without a byte-order mark, give ${option("encoding")} the label utf-16le.`,
+    ),
   );
 }
 

@@ -155,7 +155,7 @@ export async function mergeShards(
       shards.push(await checkShard(path));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      faults.push(error.written);
+      faults.push(error.message);
     }
   }
   refuse(faults);

@@ -7,7 +7,8 @@ import { eachThread, type Shader } from "../runtime/shader.ts";
 import { type Device, Storage } from "../runtime/storage.ts";
 import { formatBytes } from "../support/bytes.ts";
 import { check, refuseOptions } from "../support/check.ts";
-import { InputError, OutOfMemoryError } from "../support/errors.ts";
+import { InputError, messageOf, OutOfMemoryError } from "../support/errors.ts";
+import { joined } from "../support/message.ts";
 import { bitsType } from "./bits.ts";
 import { gather, type Items, type Like, storagesOf } from "./columns.ts";
 import { rankCode } from "./rank.ts";
@@ -219,9 +220,10 @@ export function sort(keys: DeviceArray, ...rest: unknown[]): Promise<unknown> {
       if (!(error instanceof OutOfMemoryError)) throw error;
       const bytes = 2 * source.length * (bytesOf(source.type) + (values === undefined ? 0 : 4));
       throw new OutOfMemoryError(
-        `A sort cannot go in chunks, and this one needs ${
-          formatBytes(bytes)
-        } beyond its input. ${error.written}`,
+        joined(
+          `A sort cannot go in chunks, and this one needs ${formatBytes(bytes)} beyond its input. `,
+          messageOf(error),
+        ),
       );
     }
   });

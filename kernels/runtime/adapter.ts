@@ -1,4 +1,5 @@
 import { NoAdapterError } from "../support/errors.ts";
+import { joined, say } from "../support/message.ts";
 import { assertSupported, driverAdvice, onWindows, quietMesa } from "./platform.ts";
 import { NO_SUBGROUPS, type Subgroups, subgroupsOf } from "./subgroups.ts";
 
@@ -71,7 +72,7 @@ export async function openDevice(
   wantF64: boolean = true,
 ): Promise<Opened> {
   const adapter = await requestAdapter(which);
-  if (!adapter) throw new NoAdapterError(`WebGPU found no adapter. ${driverAdvice()}`);
+  if (!adapter) throw new NoAdapterError(say`WebGPU found no adapter. ${driverAdvice()}`);
   const { subgroupMinSize, subgroupMaxSize } = adapter.info;
   const asks = wantSubgroups && subgroupMinSize === subgroupMaxSize && subgroupMinSize >= 4;
   const features = adapter.features.has("timestamp-query") ? ["timestamp-query"] : [];
@@ -86,9 +87,8 @@ export async function openDevice(
   } catch (cause) {
     if (wantF64) return openDevice(wantSubgroups, which, false);
     if (asks) return openDevice(false, which);
-    throw new NoAdapterError(`${nameOf(adapter.info)} did not open: ${cause}. ${driverAdvice()}`, {
-      cause,
-    });
+    const fault = `${nameOf(adapter.info)} did not open: ${cause}. `;
+    throw new NoAdapterError(joined(fault, driverAdvice()), { cause });
   }
   return described(
     device,

@@ -2,6 +2,7 @@
 // the web's standards give, so that the library runs in a browser too.
 import type { Worker } from "node:worker_threads";
 import { SumsiftError } from "../support/errors.ts";
+import { type Message, option, say } from "../support/message.ts";
 
 /** The oldest Deno that the library runs on. */
 export const LEAST_DENO = "2.8.3";
@@ -41,7 +42,7 @@ export function onWindows(): boolean {
 }
 
 /** What to do where WebGPU finds no adapter, on the operating system that Deno calls `os`. */
-export function driverAdvice(os: string | undefined = deno?.build.os): string {
+export function driverAdvice(os: string | undefined = deno?.build.os): Message {
   const remedy = os === undefined
     ? "Use a browser that has WebGPU turned on, and a page from localhost or over HTTPS."
     : os === "darwin"
@@ -50,7 +51,7 @@ export function driverAdvice(os: string | undefined = deno?.build.os): string {
     ? "Install your GPU's latest driver, with Direct3D 12, from its maker or Windows Update."
     : "Install your GPU's Vulkan driver or, on Debian and Ubuntu, the software one " +
       "(sudo apt-get install mesa-vulkan-drivers libvulkan1).";
-  return `${remedy} Searches also run without an adapter: use \`device: "cpu"\` (--device cpu).`;
+  return say`${remedy} Searches also run without an adapter: use ${option("device", "cpu")}.`;
 }
 
 function isGranted(permission: Deno.PermissionDescriptor): boolean {

@@ -1,5 +1,6 @@
 import { formatBytes } from "../support/bytes.ts";
 import { OutOfMemoryError } from "../support/errors.ts";
+import { joined, option, say } from "../support/message.ts";
 import type { Link } from "./link.ts";
 import { createStaging, hasFailed } from "./platform.ts";
 import { reclaim, reclaimBeforeGrowth, totals } from "./reclaim.ts";
@@ -43,9 +44,11 @@ export abstract class Allocator {
   protected assertRoom(bytes: number): void {
     if (bytes <= this.limit - this.live) return;
     throw new OutOfMemoryError(
-      `Cannot allocate ${formatBytes(bytes)}: ${formatBytes(this.live)} of the ` +
-        `${formatBytes(this.limit)} memory limit is in use. ` +
-        "Dispose of arrays, or raise `memoryLimit` (--memory).",
+      joined(
+        `Cannot allocate ${formatBytes(bytes)}: `,
+        `${formatBytes(this.live)} of the ${formatBytes(this.limit)} memory limit is in use. `,
+        say`Dispose of arrays, or raise ${option("memoryLimit")}.`,
+      ),
     );
   }
 }
@@ -151,8 +154,11 @@ export class Pool extends Allocator {
       if (!smallest) throw this.link.lose("it refuses every allocation");
       smallest.destroy();
       throw new OutOfMemoryError(
-        `The device refused ${formatBytes(bytes)} with ${formatBytes(this.live)} in use. ` +
-          "Dispose of arrays, close other programs on the GPU, or set a `memoryLimit` (--memory).",
+        joined(
+          `The device refused ${formatBytes(bytes)} with ${formatBytes(this.live)} in use. `,
+          "Dispose of arrays, close other programs on the GPU, ",
+          say`or set a ${option("memoryLimit")}.`,
+        ),
       );
     }
     this.allocations++;

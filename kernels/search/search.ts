@@ -7,7 +7,6 @@ import { formatBytes } from "../support/bytes.ts";
 import { check } from "../support/check.ts";
 import { formatCount } from "../support/display.ts";
 import { TimeLimitError } from "../support/errors.ts";
-import { namingOptions } from "../support/wording.ts";
 import { HELD_BYTES, type Hits } from "./model/hits.ts";
 import { problemsOf, take } from "./model/problems.ts";
 import { checkOptions, checkQuery } from "./model/query.ts";
@@ -206,5 +205,5 @@ export async function explainSums(
   const summary = `The ${algorithm} algorithm ${method}: about ` +
     `${work.toExponential(0)} steps in ${formatBytes(bytes)}, besides the matches.` +
     (options.closest ? " Where nothing matches, `closest` takes up to three times as long." : "");
-  return { algorithm, work, ms, bytes, summary, ...refusal && { refusal: namingOptions(refusal) } };
+  return { algorithm, work, ms, bytes, summary, ...refusal && { refusal } };
 }

@@ -1,20 +1,27 @@
-import { type Message, textOf } from "./message.ts";
-import { namingOptions } from "./wording.ts";
+import { joined, type Message, option, partsOf, say, textOf } from "./message.ts";
+
+const messages = new WeakMap<SumsiftError, Message>();
+
+/** The message of an error with its options as data, for the command line or a wrapping error. */
+export function messageOf(error: SumsiftError): Message {
+  return messages.get(error)!;
+}
 
 /** The base of every error that Sumsift throws. Each message names a cause and a remedy. */
 export class SumsiftError extends Error {
-  readonly #written: string;
-
-  /** Words the message for the library. Takes the name of the subclass, for stack traces. */
+  /** Takes the name of the subclass, for stack traces. */
   constructor(message: Message, options?: ErrorOptions) {
-    super(namingOptions(textOf(message)), options);
-    this.#written = textOf(message);
+    super(textOf(message), options);
+    messages.set(this, message);
     this.name = new.target.name;
   }
 
-  /** The message before it was worded: for the command line, and for an error that wraps it. */
-  get written(): string {
-    return this.#written;
+  /** The options of a search or a reader that the message names, each once: `["maxSize"]`. */
+  get options(): string[] {
+    const names = partsOf(messageOf(this)).flatMap((part) =>
+      typeof part === "string" ? [] : part.name
+    );
+    return [...new Set(names)];
   }
 }
 
@@ -32,8 +39,10 @@ export class TimeLimitError extends LimitError {
   /** Takes the count so far. */
   constructor(count: bigint) {
     super(
-      `The time limit passed with ${count} counted, so there may be more. ` +
-        "Raise `timeLimit`, or take this error's `count` as a lower bound.",
+      joined(
+        `The time limit passed with ${count} counted, so there may be more. `,
+        say`Raise ${option("timeLimit")}, or take this error's \`count\` as a lower bound.`,
+      ),
     );
     this.count = count;
   }

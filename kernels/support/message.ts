@@ -7,8 +7,19 @@ export interface Option {
   readonly value?: string;
 }
 
-/** Plain text, or text and options in the order in which they are read. */
-export type Message = string | readonly (string | Option)[];
+/** Advice that only a program can take. The command line leaves it out. */
+interface ProgramAdvice {
+  readonly forPrograms: Message;
+}
+
+type Part = string | Option | ProgramAdvice;
+
+/**
+ * Plain text, or text and options in the order in which they are read.
+ *
+ * @internal
+ */
+export type Message = string | readonly Part[];
 
 export function option(name: string, value?: string): Option {
   return { name, value };
@@ -25,11 +36,29 @@ export function say(
   });
 }
 
+/** Messages one after another, as `+` would join strings. */
+export function joined(...messages: Message[]): Message {
+  return messages.flat();
+}
+
+/** Marks advice that only a program can take. Include the space that parts it from the rest. */
+export function forPrograms(advice: Message): Message {
+  return [{ forPrograms: advice }];
+}
+
+/** The text and the options of a message, with or without its advice for programs. */
+export function partsOf(message: Message, withProgramAdvice: boolean = true): (string | Option)[] {
+  return [message].flat().flatMap((part) => {
+    if (typeof part === "string" || "name" in part) return [part];
+    return withProgramAdvice ? partsOf(part.forPrograms) : [];
+  });
+}
+
 function asCode({ name, value }: Option): string {
   return value === undefined ? `\`${name}\`` : `\`${name}: "${value}"\``;
 }
 
 /** A message as text, with each option as `nameOf` writes it. */
 export function textOf(message: Message, nameOf: (option: Option) => string = asCode): string {
-  return [message].flat().map((part) => typeof part === "string" ? part : nameOf(part)).join("");
+  return partsOf(message).map((part) => typeof part === "string" ? part : nameOf(part)).join("");
 }

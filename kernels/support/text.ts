@@ -1,5 +1,6 @@
 // Users' text, as messages and results show it.
-import { InputError, LimitError } from "./errors.ts";
+import { InputError, LimitError, messageOf } from "./errors.ts";
+import { type Message, type Option, say } from "./message.ts";
 
 /** Characters that drive a terminal, break a line, or reorder the text around them. */
 const UNSAFE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
@@ -38,11 +39,14 @@ export function counted(count: bigint | number, one: string, many: string = `${o
   return `${count} ${Number(count) === 1 ? one : many}`;
 }
 
-/** `error` with `place` in front of its message, or of `text`, if the input caused it. */
-export function placed(error: unknown, place: string, text?: string): unknown {
+/** `error` with `place` in front of its message if the input caused it. */
+export function placed(error: unknown, place: Message | Option): unknown {
   if (!(error instanceof InputError)) return error;
   const Kind = error instanceof LimitError ? LimitError : InputError;
-  return new Kind(`${place}: ${printable(text ?? error.written)}`, { cause: error });
+  const fault = [messageOf(error)].flat().map((part) =>
+    typeof part === "string" ? printable(part) : part
+  );
+  return new Kind(say`${place}: ${fault}`, { cause: error });
 }
 
 /** Whether `TextDecoder` knows a label. */

@@ -4,6 +4,7 @@ import { formatDecimal, tenTo } from "../../kernels/search/model/decimal.ts";
 import { rulesOf } from "../../kernels/search/model/rules.ts";
 import type { Constraint, Query } from "../../kernels/search/model/types.ts";
 import { InputError } from "../../kernels/support/errors.ts";
+import { option } from "../../kernels/support/message.ts";
 import { listOf, quote } from "../../kernels/support/text.ts";
 import type { Flags } from "./flags.ts";
 import { groupColumnNames, groupConstraints } from "./groups.ts";
@@ -58,13 +59,13 @@ export function columnFlags(
   const uses = ([["min-uses", "minUses"], ["max-uses", "maxUses"]] as const)
     .filter(([name]) => typeof flags[name] === "string")
     .map(([name, key]): ColumnFlag => ({
-      flag: `--${name}`,
+      asker: option(key),
       names: [flags[name] as string],
       as: "numbers",
       keys: (column) => ({ [key]: usesIn(column, `--${name}`) }),
     }));
   const sums = (flags.require ?? []).map(({ subject, bounds, min, max }, k): ColumnFlag => ({
-    flag: "--require",
+    asker: option("require"),
     names: [subject],
     as: "numbers",
     claim: k === 0 && !targeted ? 2 : 1,
@@ -72,7 +73,7 @@ export function columnFlags(
       adding(query, [{ name: subject + bounds, weights: numbers!, target: { min, max } }]),
   }));
   const groups = (flags.group ?? []).map((condition): ColumnFlag => ({
-    flag: "--group",
+    asker: option("group"),
     names: groupColumnNames(condition),
     as: "text",
     keys: (column, query, onNote) =>
@@ -80,7 +81,7 @@ export function columnFlags(
   }));
   const objective = (["maximize", "minimize"] as const).filter((sense) => flags[sense])
     .map((sense): ColumnFlag => ({
-      flag: `--${sense}`,
+      asker: option(sense),
       names: [flags[sense]!],
       as: "numbers",
       claim: 1,
@@ -89,7 +90,7 @@ export function columnFlags(
       }),
     }));
   const by = (flags.by ? [flags.by] : []).map((name): ColumnFlag => ({
-    flag: "--by",
+    asker: option("by"),
     names: [name],
     as: "text",
     keys(column, _, onNote): Query {

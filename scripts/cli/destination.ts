@@ -5,7 +5,6 @@ import { openOutput, type Output } from "../../io/write/output.ts";
 import { type Result, writeResult } from "../../io/write/result.ts";
 import { InputError } from "../../kernels/support/errors.ts";
 import { counted } from "../../kernels/support/text.ts";
-import { namingFlags } from "../../kernels/support/wording.ts";
 import type { Flags } from "./flags.ts";
 import type { Status } from "./status.ts";
 
@@ -66,7 +65,7 @@ export async function openDestination(
     });
     await output.commit();
     const { count, complete, fallback, proven, timedOut } = result.summary();
-    if (fallback) status.note(namingFlags(fallback));
+    if (fallback) status.note(fallback);
     const matches = counted(count, "match", "matches");
     if (path && Deno.stderr.isTerminal()) status.note(`${matches}. The result is in ${path}.`);
     // A table and a JSON object say this themselves.

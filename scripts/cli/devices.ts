@@ -3,6 +3,7 @@ import { driverAdvice } from "../../kernels/runtime/platform.ts";
 import { formatBytes } from "../../kernels/support/bytes.ts";
 import { InputError } from "../../kernels/support/errors.ts";
 import { printable } from "../../kernels/support/text.ts";
+import { commandLineText } from "./wording.ts";
 
 /** The text of `sumsift devices`. */
 export async function describeDevices(operands: string[]): Promise<string> {
@@ -19,7 +20,8 @@ export async function describeDevices(operands: string[]): Promise<string> {
   );
   parts.push(`CPU: ${navigator.hardwareConcurrency} threads`);
   if (adapters.length === 0) {
-    parts.push(`There is no GPU adapter, so searches run on the CPU. ${driverAdvice()}`);
+    const advice = commandLineText(driverAdvice());
+    parts.push(`There is no GPU adapter, so searches run on the CPU. ${advice}`);
   } else if (adapters.every(({ software }) => software)) {
     parts.push(
       "There is no hardware GPU, so searches run on the CPU unless --device gpu is given.",

@@ -1,5 +1,5 @@
-import { InputError, SumsiftError } from "../../kernels/support/errors.ts";
-import { namingFlags } from "../../kernels/support/wording.ts";
+import { InputError, messageOf, SumsiftError } from "../../kernels/support/errors.ts";
+import { commandLineText } from "./wording.ts";
 
 /** What to say about a Deno permission that is missing, if `error` comes from one. */
 function permissionAdvice(error: unknown): string | undefined {
@@ -19,7 +19,8 @@ export function describeFault(error: unknown): { message: string; code: 1 | 2 } 
   const advice = permissionAdvice(error);
   if (advice) return { message: advice, code: 2 };
   if (error instanceof SumsiftError) {
-    return { message: namingFlags(error.written), code: error instanceof InputError ? 2 : 1 };
+    const message = commandLineText(messageOf(error));
+    return { message, code: error instanceof InputError ? 2 : 1 };
   }
   const detail = error instanceof Error ? error.stack ?? error.message : String(error);
   return { message: `Sumsift failed in a way that it should not have.\n${detail}`, code: 1 };

@@ -1,5 +1,4 @@
 import { ClosedPipeError, openOutput } from "../../io/write/output.ts";
-import { verbatim } from "../../kernels/support/wording.ts";
 import { describeFault } from "./faults.ts";
 import { helpText } from "./help.ts";
 import { type Invocation, parseInvocation } from "./invocation.ts";
@@ -75,7 +74,6 @@ export async function main(args: string[]): Promise<number> {
       return 2;
     }
     if (invocation.note) status.note(invocation.note);
-    for (const path of [...invocation.files, invocation.flags.output ?? ""]) verbatim(path);
     await run(invocation, status);
     return 0;
   } catch (error) {

@@ -1,16 +1,17 @@
+import type { NoteListener } from "../../io/read/input.ts";
 import type { Format } from "../../io/write/formats.ts";
 import { toJson } from "../../io/write/json.ts";
 import type { Explanation, SearchOptions } from "../../kernels/search/model/types.ts";
 import { explainSums } from "../../kernels/search/search.ts";
 import { formatBytes } from "../../kernels/support/bytes.ts";
 import { formatCount } from "../../kernels/support/display.ts";
-import { namingFlags } from "../../kernels/support/wording.ts";
 import { openDestination } from "./destination.ts";
 import type { Flags } from "./flags.ts";
 import { loadQuery } from "./load_query.ts";
 import { countOf, listOf } from "./results.ts";
 import { checkSearchFlags } from "./search_rules.ts";
 import type { Status } from "./status.ts";
+import { commandLineText } from "./wording.ts";
 
 function explanationText(explanation: Explanation, format: Format): string {
   if (format !== "table") return `${toJson(explanation)}\n`;
@@ -33,7 +34,9 @@ export async function search(files: string[], flags: Flags, status: Status): Pro
   const inputs = [...files, flags.query, flags.targets, flags.combinations];
   using destination = await openDestination(flags, inputs, status);
   const { output, format, room } = destination;
-  const job = await loadQuery(files[0], flags, (note) => status.note(namingFlags(note)));
+  const onNote: NoteListener = (note) => status.note(note);
+  onNote.wording = commandLineText;
+  const job = await loadQuery(files[0], flags, onNote);
   const { device, memory: memoryLimit, limit, closest, shard, force, "time-limit": timeLimit } =
     flags;
   const onProgress = status.progressBar();
@@ -55,12 +58,7 @@ export async function search(files: string[], flags: Flags, status: Status): Pro
 
   if (flags.explain) {
     const explanation = await explainSums(job.query, { ...options, count });
-    const { summary, refusal } = explanation;
-    const worded = {
-      summary: namingFlags(summary),
-      ...refusal && { refusal: namingFlags(refusal) },
-    };
-    await output.write(explanationText({ ...explanation, ...worded }, format));
+    await output.write(explanationText(explanation, format));
     await output.commit();
   } else if (shard) {
     await (await import("./shard.ts")).searchShard(job, options, flags, output, status);

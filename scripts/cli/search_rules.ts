@@ -1,7 +1,9 @@
 import { addDecimals, toDecimal } from "../../kernels/search/model/decimal.ts";
 import { InputError } from "../../kernels/support/errors.ts";
+import { say } from "../../kernels/support/message.ts";
 import { columnFlags } from "./column_flags.ts";
 import type { FlagName, Flags } from "./flags.ts";
+import { commandLineText } from "./wording.ts";
 
 /** A flag, the flags that contradict it, and why. */
 const CLASHES: [FlagName, FlagName[], string][] = [
@@ -80,7 +82,7 @@ function checkSources([file, ...more]: string[], flags: Flags): void {
 function checkColumns([file]: string[], flags: Flags): void {
   const [asking] = columnFlags(flags);
   if (!asking) return;
-  const asks = `${asking.flag} names a column of FILE`;
+  const asks = commandLineText(say`${asking.asker} names a column of FILE`);
   if (file === undefined) refuse(`${asks}, and none is given. Give one, or write it in the query.`);
   const layout = ["rows", "across-rows"].find((name) => name in flags);
   if (layout) refuse(`${asks}, so it cannot go with --${layout}: the file must be one list.`);

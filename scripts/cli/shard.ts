@@ -8,7 +8,6 @@ import type { Output } from "../../io/write/output.ts";
 import type { SearchOptions } from "../../kernels/search/model/types.ts";
 import { InputError } from "../../kernels/support/errors.ts";
 import { counted } from "../../kernels/support/text.ts";
-import { namingFlags } from "../../kernels/support/wording.ts";
 import type { Flags } from "./flags.ts";
 import type { Job } from "./load_query.ts";
 import { countOf, fieldsOf, listOf } from "./results.ts";
@@ -60,7 +59,7 @@ export async function searchShard(
   await writeShard(header, result, output);
   await output.commit();
   const { count, fallback } = result.summary();
-  if (fallback) status.note(namingFlags(fallback));
+  if (fallback) status.note(fallback);
   status.note(
     `${name}: ${counted(count, "match", "matches")}, in ${flags.output}.`,
   );

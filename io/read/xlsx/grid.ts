@@ -1,4 +1,5 @@
 import { InputError } from "../../../kernels/support/errors.ts";
+import { joined, option, say } from "../../../kernels/support/message.ts";
 import { listOf, quote } from "../../../kernels/support/text.ts";
 import { type Cell, type Grid, heldBlocks, isMarked, isNumber, nameKey, textOf } from "../grid.ts";
 import type { Input } from "../input.ts";
@@ -25,8 +26,10 @@ async function chooseSheet(input: Input, sheets: Sheet[]): Promise<Sheet> {
       sheets.find(({ name }) => nameKey(name) === nameKey(asked)) ?? sheets[Number(asked) - 1];
     if (sheet?.rows.length) return sheet;
     throw new InputError(
-      `${input.name} has no ${sheet ? "cells on the " : ""}sheet ${quote(asked)}. ` +
-        `Give --sheet one of ${names(sheets.filter((other) => other !== sheet))}.`,
+      joined(
+        `${input.name} has no ${sheet ? "cells on the " : ""}sheet ${quote(asked)}. `,
+        say`Give ${option("sheet")} one of ${names(sheets.filter((other) => other !== sheet))}.`,
+      ),
     );
   }
   const filled: Sheet[] = [];
@@ -37,7 +40,10 @@ async function chooseSheet(input: Input, sheets: Sheet[]): Promise<Sheet> {
   if (filled.length === 0) throw new InputError(`${input.name} has no numbers on any sheet.`);
   if (filled.length > 1) {
     throw new InputError(
-      `${input.name} has numbers on several sheets (${names(filled)}). Choose one with --sheet.`,
+      joined(
+        `${input.name} has numbers on several sheets (${names(filled)}). `,
+        say`Choose one with ${option("sheet")}.`,
+      ),
     );
   }
   if (sheets.length > 1) input.note(`read the sheet ${names(filled)}; no other has numbers.`);

@@ -1,9 +1,10 @@
 // A query's further constraints and its objective, each scaled to integers at its own decimal places.
-import { InputError, LimitError } from "../../support/errors.ts";
+import { LimitError } from "../../support/errors.ts";
+import { joined, option, say } from "../../support/message.ts";
 import type { Steps } from "../../support/steps.ts";
 import { placed, quote } from "../../support/text.ts";
 import { MAX_DIGITS } from "./decimal.ts";
-import { ExactRows, type Units } from "./exact_rows.ts";
+import { ExactRows, isTooWide, type Units } from "./exact_rows.ts";
 import { packing } from "./pack_rows.ts";
 import { reachOf } from "./reach.ts";
 import type { Rules } from "./rules.ts";
@@ -33,22 +34,19 @@ function* withWeights<T>(
 ): Steps<T> {
   for (const places of decimals === undefined ? [undefined] : [MAX_DIGITS, decimals]) {
     try {
-      return use(yield* packing(given instanceof ExactRows ? given : [given], places, false));
+      return use(
+        yield* packing(given instanceof ExactRows ? given : [given], places, false, "weights"),
+      );
     } catch (error) {
-      if (!(error instanceof LimitError && error.message.includes("63 bits"))) {
-        throw weightError(error, name);
-      }
+      if (!isTooWide(error)) throw placed(error, name);
     }
   }
   throw new LimitError(
-    `${name}: a sum of its weights would pass 63 bits. ` +
-      "Round them to fewer places with `decimals` (--decimals), or use a larger unit.",
+    joined(
+      `${name}: a sum of its weights would pass 63 bits. `,
+      say`Round them to fewer places with ${option("decimals")}, or use a larger unit.`,
+    ),
   );
-}
-
-function weightError(error: unknown, name: string): unknown {
-  if (!(error instanceof InputError)) return error;
-  return placed(error, name, error.written.replace(/^values\[/, "weights["));
 }
 
 /** The constraints of a checked query. One that nothing can meet has `low` above `high`. */
@@ -71,7 +69,7 @@ export function* constraintsOf(
       );
       linears.push({ name, weights: units, places, low: range.low, high: range.high });
     } catch (error) {
-      throw weightError(error, name);
+      throw placed(error, name);
     }
     yield;
   }

@@ -1,5 +1,6 @@
 import { InputError, LimitError } from "../../support/errors.ts";
 import { beneathNoise } from "../../support/floats.ts";
+import { joined, option, say } from "../../support/message.ts";
 import { quote } from "../../support/text.ts";
 
 /** An exact number: a bigint, a decimal string, or a JS number: a whole one, or else its shortest decimal. */
@@ -46,8 +47,11 @@ export function withoutNoise<T>(amount: T, decimals: number = Infinity): T | num
   const meant = typeof amount === "number" ? beneathNoise(amount) : undefined;
   if (meant === undefined || decimals < Infinity) return meant ?? amount;
   throw new LimitError(
-    `${amount} looks like ${meant} with the noise of float arithmetic, which an exact search would ` +
-      "not pass over. Round it with `decimals` (--decimals), or give it as a string if every digit counts.",
+    joined(
+      `${amount} looks like ${meant} with the noise of float arithmetic, `,
+      "which an exact search would not pass over. ",
+      say`Round it with ${option("decimals")}, or give it as a string if every digit counts.`,
+    ),
   );
 }
 

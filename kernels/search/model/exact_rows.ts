@@ -1,4 +1,5 @@
 import { InputError, LimitError } from "../../support/errors.ts";
+import { joined, option, say } from "../../support/message.ts";
 import {
   abs,
   type Decimal,
@@ -61,13 +62,24 @@ export function evenOffsets(rows: number, width: number): Uint32Array {
   return new Uint32Array(rows + 1).map((_, row) => row * width);
 }
 
+class TooWideError extends LimitError {
+  override name = "LimitError";
+}
+
+/** Whether `error` is from {@link tooWide}, or wraps one that is. */
+export function isTooWide(error: unknown): boolean {
+  return error instanceof TooWideError || error instanceof LimitError && isTooWide(error.cause);
+}
+
 /** The error for values or sums that do not fit 63 bits at `places` decimal places. */
 export function tooWide(what: string, places: number): LimitError {
-  return new LimitError(
+  return new TooWideError(
     places > 0
-      ? `${what} would pass 63 bits at the ${places} decimal places that the values have. ` +
-        "Round them to fewer with `decimals` (--decimals)."
-      : `${what} would pass 63 bits. Use a larger unit, or a lower \`maxSize\` (--max-size).`,
+      ? joined(
+        `${what} would pass 63 bits at the ${places} decimal places that the values have. `,
+        say`Round them to fewer with ${option("decimals")}.`,
+      )
+      : say`${what} would pass 63 bits. Use a larger unit, or a lower ${option("maxSize")}.`,
   );
 }
 

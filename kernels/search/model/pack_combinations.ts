@@ -1,6 +1,7 @@
 // Checks a query's index lists, and packs them.
 import { isList } from "../../support/check.ts";
 import { InputError, LimitError } from "../../support/errors.ts";
+import { joined, option, say } from "../../support/message.ts";
 import { inSpans, type Steps } from "../../support/steps.ts";
 import { Combinations, MAX_LENGTH, MAX_REPEATS } from "./combinations.ts";
 import type { Rules } from "./rules.ts";
@@ -33,15 +34,19 @@ function withinUses(list: Uint32Array, c: number, rules: Rules): boolean {
     run = k > 0 && list[k] === list[k - 1] ? run + 1 : 1;
     if (run > MAX_REPEATS) {
       throw new LimitError(
-        `combinations[${c}] repeats an index more than ${MAX_REPEATS} times. Leave \`combinations\` out, and set minUses (--min-uses).`,
+        joined(
+          `combinations[${c}] repeats an index more than ${MAX_REPEATS} times. `,
+          say`Leave ${option("combinations")} out, and set ${option("minUses")}.`,
+        ),
       );
     }
     if (run <= rules.maxUses(list[k])) continue;
     if (!rules.defaultUses) return false;
     throw new InputError(
-      `combinations[${c}] repeats the index ${
-        list[k]
-      }. Remove the repeat, or allow it with maxUses (--max-uses).`,
+      joined(
+        `combinations[${c}] repeats the index ${list[k]}. `,
+        say`Remove the repeat, or allow it with ${option("maxUses")}.`,
+      ),
     );
   }
   return true;

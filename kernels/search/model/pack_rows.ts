@@ -2,6 +2,7 @@ import type { Ragged } from "../../primitives/ragged.ts";
 import { isList } from "../../support/check.ts";
 import { InputError } from "../../support/errors.ts";
 import { isMarked } from "../../support/marks.ts";
+import { option, say } from "../../support/message.ts";
 import { finish, type Steps } from "../../support/steps.ts";
 import { placed } from "../../support/text.ts";
 import { AcrossRows } from "./across_rows.ts";
@@ -30,6 +31,7 @@ function* packAny(
   rows: readonly List[],
   decimals: number | undefined,
   named: boolean,
+  list: string,
 ): Steps<ExactRows> {
   const builder = new RowsBuilder(decimals);
   for (const [r, row] of rows.entries()) {
@@ -37,7 +39,7 @@ function* packAny(
       try {
         builder.push(itemOf(row, k));
       } catch (error) {
-        throw placed(error, named ? `rows[${r}][${k}]` : `values[${k}]`);
+        throw placed(error, named ? `rows[${r}][${k}]` : `${list}[${k}]`);
       }
       if (builder.count % 1024 === 0) yield;
     }
@@ -84,18 +86,19 @@ export function copyRows(rows: Rows): ExactRows | List[] {
   }
   const stray = rows.findIndex((row) => !isList(row));
   if (stray >= 0) {
-    throw new InputError(`rows[${stray}] is not a list. For one list, use \`values\`.`);
+    throw new InputError(say`rows[${stray}] is not a list. For one list, use ${option("values")}.`);
   }
   return packIntegers(rows) ?? rows.map((row) => (row as number[]).slice());
 }
 
-/** What `copyRows` gave, as scaled integers. Without `named`, errors call the one row `values`. */
+/** What `copyRows` gave, as scaled integers. Without `named`, errors call the one row `list`. */
 export function* packingCopy(
   rows: ExactRows | List[],
   decimals: number | undefined,
   named: boolean,
+  list: string = "values",
 ): Steps<ExactRows> {
-  if (!(rows instanceof ExactRows)) return yield* packAny(rows, decimals, named);
+  if (!(rows instanceof ExactRows)) return yield* packAny(rows, decimals, named, list);
   return rows.places > decimals! ? yield* rounded(rows, decimals!) : rows;
 }
 
@@ -104,8 +107,9 @@ export function* packing(
   given: Rows,
   decimals: number | undefined,
   named: boolean,
+  list?: string,
 ): Steps<ExactRows> {
-  return yield* packingCopy(copyRows(given), decimals, named);
+  return yield* packingCopy(copyRows(given), decimals, named, list);
 }
 
 /** As {@link packing}, at once. */

@@ -1,5 +1,6 @@
 // Rows of scaled integers with all that a query asks of them, and the ways to divide them.
 import { InputError } from "../../support/errors.ts";
+import { type Option, option, say } from "../../support/message.ts";
 import type { Part } from "../../support/span.ts";
 import type { Combinations } from "./combinations.ts";
 import type { Linear, Objective } from "./constraints.ts";
@@ -42,9 +43,9 @@ export type Setting = Omit<Problem, keyof Place | "rows" | "longest" | "longestR
 type Place = Pick<Problem, "firstRow" | "rowStep" | "part" | "weight">;
 
 function assertCovers({ query, constraints, objective }: Setting, longest: number): void {
-  const lists: [string, number | ArrayLike<unknown> | undefined, string][] = [
-    ["minUses (--min-uses)", query.minUses, "entries"],
-    ["maxUses (--max-uses)", query.maxUses, "entries"],
+  const lists: [string | Option, number | ArrayLike<unknown> | undefined, string][] = [
+    [option("minUses"), query.minUses, "entries"],
+    [option("maxUses"), query.maxUses, "entries"],
     ["labels", query.labels, "entries"],
     ["by.items", query.by?.items, "entries"],
     ["rank", objective?.weights, "weights"],
@@ -55,7 +56,7 @@ function assertCovers({ query, constraints, objective }: Setting, longest: numbe
       typeof list !== "object" || (query.values ? list.length === longest : list.length >= longest)
     ) continue;
     throw new InputError(
-      `${name} has ${list.length} ${what} for ${longest} items. Give one for each.`,
+      say`${name} has ${list.length} ${what} for ${longest} items. Give one for each.`,
     );
   }
 }

@@ -1,4 +1,5 @@
 import { InputError } from "../../support/errors.ts";
+import { joined, option, say } from "../../support/message.ts";
 import type { Query } from "./types.ts";
 
 /** The most items in a match, repeats counted. */
@@ -38,8 +39,11 @@ export function rulesOf(query: Query): Rules {
     requires ||= minUses(k) > 0;
     if (minUses(k) <= maxUses(k)) continue;
     throw new InputError(
-      `minUses (--min-uses) ${minUses(k)} is above maxUses (--max-uses) ${maxUses(k)}` +
-        `${lengths.length > 0 ? ` for item ${k}` : ""}. Raise maxUses, which is 1 by default.`,
+      joined(
+        say`${option("minUses")} ${minUses(k)} is above ${option("maxUses")} `,
+        `${maxUses(k)}${lengths.length > 0 ? ` for item ${k}` : ""}. `,
+        say`Raise ${option("maxUses")}, which is 1 by default.`,
+      ),
     );
   }
   const mostItems = (length: number): number => {

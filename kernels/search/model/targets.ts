@@ -1,5 +1,6 @@
 import { check } from "../../support/check.ts";
 import { InputError } from "../../support/errors.ts";
+import { option, say } from "../../support/message.ts";
 import type { Steps } from "../../support/steps.ts";
 import { placed } from "../../support/text.ts";
 import {
@@ -37,14 +38,14 @@ function read(amount: Amount, key: string, { decimals }: Query): Decimal {
   try {
     return toDecimal(withoutNoise(amount, decimals));
   } catch (error) {
-    throw placed(error, `${key} (--${key})`);
+    throw placed(error, option(key));
   }
 }
 
 function readMargin(query: Query, key: "tolerance" | "ppm"): Decimal {
   const margin = read(query[key] ?? 0, key, query);
   if (margin.units >= 0n) return margin;
-  throw new InputError(`${key} (--${key}) is ${query[key]}. It widens both sides: drop the sign.`);
+  throw new InputError(say`${option(key)} is ${query[key]!}. It widens both sides: drop the sign.`);
 }
 
 /** The targets of a query, widened by its tolerance and ppm. */

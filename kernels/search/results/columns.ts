@@ -3,6 +3,7 @@ import { z } from "zod";
 import { check } from "../../support/check.ts";
 import { formatCount } from "../../support/display.ts";
 import { LimitError } from "../../support/errors.ts";
+import { joined, option, say } from "../../support/message.ts";
 import type { Match, Matches } from "../model/types.ts";
 
 /** Entries are gathered as JavaScript values, so many more than this would exhaust the heap. */
@@ -53,8 +54,10 @@ export function columnsOf(matches: Matches, options: unknown = {}): Record<strin
   for (const match of matches) {
     if ((items += match.indices.length) > MAX_ITEMS) {
       throw new LimitError(
-        `${formatCount(matches.length)} matches have more than 2^25 items. ` +
-          "Take the columns of each batch of `streamSums`, with a `memoryLimit`.",
+        joined(
+          `${formatCount(matches.length)} matches have more than 2^25 items. Take the columns of `,
+          say`each batch of ${option("streamSums")}, with a ${option("memoryLimit")}.`,
+        ),
       );
     }
     for (const entry of entriesOf(match, position++, per)) {

@@ -11,6 +11,7 @@ import {
   SHOWN_ROWS,
 } from "../../support/display.ts";
 import { InputError, LimitError } from "../../support/errors.ts";
+import { joined, option, say } from "../../support/message.ts";
 import { countUpTo } from "../../support/words.ts";
 import { abs, type Decimal, formatDecimal, rescale, tenTo } from "../model/decimal.ts";
 import { type Hit, type Hits, inQuery, type Origin, sumOf } from "../model/hits.ts";
@@ -99,8 +100,10 @@ export class PackedMatches implements Matches {
     check(z.int().min(1), width, "record width");
     if (this.length * width > MAX_RECORD_VALUES) {
       throw new LimitError(
-        `${formatCount(this.length)} records of ${width} are more than 2^30 values. ` +
-          "Take the records of each batch of `streamSums`, with a `memoryLimit`.",
+        joined(
+          `${formatCount(this.length)} records of ${width} are more than 2^30 values. Take the `,
+          say`records of each batch of ${option("streamSums")}, with a ${option("memoryLimit")}.`,
+        ),
       );
     }
     const sources = this.#pieces.map(({ matches }) => matches.origin);

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 import { driverAdvice } from "../../../kernels/runtime/platform.ts";
+import { textOf } from "../../../kernels/support/message.ts";
 import * as sumsift from "../../../mod.ts";
 import { gpuTest } from "../../support.ts";
 
@@ -111,7 +112,7 @@ gpuTest("a barrier is refused unless every lane can reach it", async (gpu) => {
 }, [{}]);
 
 Deno.test("the advice on drivers fits the operating system", () => {
-  const advice = ["linux", "darwin", "windows"].map((os) => driverAdvice(os));
+  const advice = ["linux", "darwin", "windows"].map((os) => textOf(driverAdvice(os)));
   assert.deepEqual(
     advice.map((text) => text.match(/apt-get|Metal|Direct3D/g)),
     [["apt-get"], ["Metal"], ["Direct3D"]],

@@ -1,30 +1,41 @@
 import assert from "node:assert/strict";
 import { readTable } from "../../../io/mod.ts";
 import { InputError } from "../../../kernels/support/errors.ts";
+import { forPrograms, option, say } from "../../../kernels/support/message.ts";
 import { placed } from "../../../kernels/support/text.ts";
-import { namingFlags, namingOptions } from "../../../kernels/support/wording.ts";
+import { findSums } from "../../../mod.ts";
 import { describeFault } from "../../../scripts/cli/faults.ts";
 import { Folder } from "./run.ts";
 
-Deno.test("a text names options for the library, and flags for the command line", () => {
+Deno.test("an error names options for the library, and flags for the command line", () => {
+  const streaming = forPrograms(say` Or use ${option("streamSums")}.`);
   for (
-    const [written, options, flags = written] of [
-      ["Lower `maxSize` (--max-size).", "Lower `maxSize`.", "Lower --max-size."],
-      ["Leave out `limitEach`.", "Leave out `limitEach`.", "Leave out --limit-each."],
-      ["Give --decimal , or --decimals.", 'Give `decimal: ","` or `decimals`.'],
-      ["Give --across-rows, or --minus.", 'Give `layout: "across-rows"`, or `minus`.'],
-      ["Give a range (--lines).", "Give a range (`lines`)."],
-      ["ppm (--ppm): too large.", "ppm: too large.", "--ppm: too large."],
-      ["Run it with --allow-read.", "Run it with --allow-read."],
-      ['No "a\\" --rows `limit`". Give --sheet.', 'No "a\\" --rows `limit`". Give `sheet`.'],
+    const [message, code, flags, options] of [
+      [[option("maxSize")], "`maxSize`", "--max-size", ["maxSize"]],
+      [[option("memoryLimit")], "`memoryLimit`", "--memory", ["memoryLimit"]],
+      [[option("countSumsBy")], "`countSumsBy`", "--count-by", ["countSumsBy"]],
+      [[option("rank", "size")], '`rank: "size"`', "--rank size", ["rank"]],
+      [[option("layout", "rows")], '`layout: "rows"`', "--rows", ["layout"]],
+      [[option("values")], "`values`", "`values`", ["values"]],
+      [say`${option("by")}, ${option("by")}`, "`by`, `by`", "--by, --by", ["by"]],
+      [say`Stop.${streaming}`, "Stop. Or use `streamSums`.", "Stop.", ["streamSums"]],
+      ["`limit` --sheet", "`limit` --sheet", "`limit` --sheet", []],
     ]
   ) {
-    assert.equal(namingOptions(written), options);
-    if (options.includes("`")) assert.equal(namingFlags(options), flags);
-    const error = placed(new InputError(written), "line 2") as InputError;
-    assert.equal(error.message, `line 2: ${options}`);
+    const error = placed(new InputError(message), "line 2") as InputError;
+    assert.equal(error.message, `line 2: ${code}`);
     assert.equal(describeFault(error).message, `line 2: ${flags}`);
+    assert.deepEqual(error.options, options);
   }
+});
+
+Deno.test("the error of a constraint's weight keeps its place and its options", async () => {
+  const constraints = [{ weights: [1, 0.1 + 0.2], target: 1 }];
+  await assert.rejects(findSums({ values: [1, 2], constraints }), {
+    name: "LimitError",
+    message: /^constraints\[0\]: weights\[1\]: .*`decimals`/,
+    options: ["decimals"],
+  });
 });
 
 Deno.test("errors and notes suit their audience, and keep a file's name", async () => {
