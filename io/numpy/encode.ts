@@ -11,6 +11,16 @@ import type { NpyData } from "./types.ts";
 /** NumPy's arrays have at most 64 dimensions. */
 const shapeSchema = z.array(z.int().min(0)).max(64).optional();
 
+/** A header of format 1.0: ten bytes, then a Python dict that is padded to a multiple of 64. */
+function headerOf(dtype: string, shape: number[]): Uint8Array {
+  const order = dtype.endsWith("1") ? "|" : "<";
+  const sides = shape.map((side) => `${side},`).join("");
+  const dict = `{'descr': '${order}${dtype}', 'fortran_order': False, 'shape': (${sides})}`;
+  const length = 64 * Math.ceil((10 + dict.length + 1) / 64) - 10;
+  const lead = `\x93NUMPY${String.fromCharCode(1, 0, length % 256, length >> 8)}`;
+  return Uint8Array.from(`${lead}${dict.padEnd(length - 1)}\n`, (byte) => byte.charCodeAt(0));
+}
+
 /** The header and the elements. `what` is what messages call the data. */
 export async function encode(what: string, given: unknown, sides: unknown): Promise<Uint8Array[]> {
   refusePromise(given, what);
@@ -31,10 +41,7 @@ export async function encode(what: string, given: unknown, sides: unknown): Prom
         "Give sides whose product is its length.",
     );
   }
-  const { dump } = await import("npm:npyjs@1.2.0");
-  // Given no elements, npyjs makes the header alone, which spares a copy of the data.
-  const header = dump(new Uint8Array(0), shape, { dtype: dtype as never });
-  return [new Uint8Array(header), new Uint8Array(data.buffer, data.byteOffset, data.byteLength)];
+  return [headerOf(dtype, shape), new Uint8Array(data.buffer, data.byteOffset, data.byteLength)];
 }
 
 /** Writes a file, whole or not at all. */

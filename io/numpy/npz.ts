@@ -16,11 +16,8 @@ import { assertHeld, decodeMember } from "./decode.ts";
 import { encode, writeParts } from "./encode.ts";
 import type { NpyArray, NpyData } from "./types.ts";
 
-/** The earliest date that a zip file can hold, so that equal arrays give equal files. */
-const FIXED_DATE = "1980-01-01T12:00:00";
-
 async function unpack(input: Input): Promise<Map<string, Uint8Array>> {
-  const { zipEntries } = await import("../read/zip.ts");
+  const { zipEntries } = await import("../zip.ts");
   assertHeld(input.name, input.size);
   const bytes = await input.read(0, input.size);
   try {
@@ -151,7 +148,7 @@ export async function writeNpz(
     });
   }));
   assertHeld("The data to write", encoded.flat().reduce((sum, { length }) => sum + length, 0));
-  const files = named.map(([name], k) => [`${name}.npy`, concat("u8", encoded[k])]);
-  const { zipSync } = await import("npm:fflate@0.8.4");
-  await writeParts(path, [zipSync(Object.fromEntries(files), { level: 0, mtime: FIXED_DATE })]);
+  const files = new Map(named.map(([name], k) => [`${name}.npy`, concat("u8", encoded[k])]));
+  const { zipped } = await import("../zip.ts");
+  await writeParts(path, await zipped(files));
 }

@@ -2,21 +2,17 @@ import { type Decimal, toDecimal } from "../../kernels/search/model/decimal.ts";
 import { InputError, LimitError } from "../../kernels/support/errors.ts";
 import { joined, option, say } from "../../kernels/support/message.ts";
 import { listOf, quote } from "../../kernels/support/text.ts";
+import { parseJson } from "./exact_json.ts";
 import { type Block, type Cell, type Grid, heldBlocks, nameKey } from "./grid.ts";
 import type { Input } from "./input.ts";
 import { MAX_CELLS } from "./limits.ts";
 import { CHARACTERS, type Pace } from "./pace.ts";
-import { parseJson } from "./parse_json.ts";
 import { linePieces, wholeText } from "./text.ts";
 
 /** One value that ends a line and another that begins the next, with no comma between them. */
 const NEXT_LINE = /[\]}"\d][ \t]*\n\s*[-[{"\d]/;
 
 type Members = Record<string, unknown>;
-
-function parse(input: Input, text: string, place: string): Promise<unknown> {
-  return parseJson(text, place, toDecimal, input.pace);
-}
 
 /** The cells of JSON or JSON Lines. `start` is how the text begins. */
 export async function jsonGrid(input: Input, start: string): Promise<Grid> {
@@ -32,12 +28,12 @@ export async function jsonGrid(input: Input, start: string): Promise<Grid> {
     return { ...common, unit: "line", blocks };
   }
   const text = await wholeText(input);
-  if (/^(jsonl|ndjson)$/.test(input.extension) || await isJsonLines(input, text)) {
+  if (/^(jsonl|ndjson)$/.test(input.extension) || isJsonLines(input, text)) {
     const texts = text.matchAll(/([^\n]*)\n?/g).map(([, line]) => line);
     const { items, lines } = await parseLines(input, texts, 1);
     return { ...common, unit: "line", ...await tabulate(input, items, (i) => lines[i]) };
   }
-  const value = await parse(input, text, input.name), items = await itemsOf(input, value);
+  const value = parseJson(text, input.name, toDecimal), items = await itemsOf(input, value);
   const names = isRecord(value) && isRecord(items[0]) ? nameKeys(value, items[0]) : [];
   return { ...common, unit: "item", ...await tabulate(input, items, (i) => i + 1, names) };
 }
@@ -50,12 +46,12 @@ function nameKeys(document: Members, item: Members): string[] {
   return `${item.name}` in document ? ["name"] : unnamed;
 }
 
-async function isJsonLines(input: Input, text: string): Promise<boolean> {
+function isJsonLines(input: Input, text: string): boolean {
   const trimmed = text.trim();
   const end = trimmed.indexOf("\n");
   if (end < 0) return false;
   try {
-    await parse(input, trimmed.slice(0, end), input.name);
+    parseJson(trimmed.slice(0, end), input.name, toDecimal);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     if (error.cause instanceof SyntaxError) return false;
@@ -73,7 +69,7 @@ async function parseLines(
   let line = first;
   for (const text of texts) {
     if (text.trim()) {
-      items.push(await parse(input, text, `${input.name}, line ${line}`));
+      items.push(parseJson(text, `${input.name}, line ${line}`, toDecimal));
       lines.push(line);
     }
     line++;

@@ -70,7 +70,6 @@ export async function openPlainNpy(
   input: Input,
   allowText: boolean = false,
 ): Promise<NpyFile<Elements | Float16Array>> {
-  const { parse } = await import("npm:npyjs@1.2.0");
   const damaged = (how: string) =>
     new InputError(`${input.name} ${how}. Write it again with numpy.save.`);
   const opening = await input.read(0, 12);
@@ -84,22 +83,23 @@ export async function openPlainNpy(
   const start = lead.getUint8(6) < 2 ? 10 + lead.getUint16(8, true) : 12 + lead.getUint32(8, true);
   if (start > Math.min(input.size, 2 ** 20)) throw damaged("has a damaged header");
 
-  const header = await input.read(0, start);
-  const text = new TextDecoder("latin1").decode(header);
-  const described = /'descr'\s*:\s*'([<>|=])([^']+)'/d.exec(text);
+  // The header is a Python dict: {'descr': '<f8', 'fortran_order': False, 'shape': (2, 3), }
+  const text = new TextDecoder("latin1").decode(await input.read(0, start));
+  const described = /'descr'\s*:\s*'([<>|=])([^']+)'/.exec(text);
   const [, order, code] = described ?? [];
   const [, letter, length] = allowText && /^([SU])([1-9]\d*)$/.exec(code) || [];
   const type = letter ? letter === "S" ? "u1" : "u4" : code;
   const characters = letter ? Number(length) : undefined;
   if (!described && !/'descr'\s*:\s*\[/.test(text)) throw damaged("has a damaged header");
   if (!described || !Object.hasOwn(PLAIN_ARRAYS, type)) throw foreignType(input.name, type);
-  // npyjs gets the header alone, and as bytes: it refuses big-endian and unaligned elements.
-  header.set(new TextEncoder().encode("|u1'".padEnd(code.length + 2)), described.indices![1]![0]);
-  const { shape, fortranOrder } = parse(header.buffer);
+  const memoryOrder = /'fortran_order'\s*:\s*(True|False)/.exec(text);
+  const sides = /'shape'\s*:\s*\(([\d\s,]*)\)/.exec(text);
+  if (!memoryOrder || !sides) throw damaged("has a damaged header");
+  const shape = sides[1].match(/\d+/g)?.map(Number) ?? [];
   const Kind = PLAIN_ARRAYS[type as keyof typeof PLAIN_ARRAYS];
   const width = Kind.BYTES_PER_ELEMENT;
   const count = shape.reduce((product, length) => product * length, characters ?? 1);
-  if (!shape.every((n) => Number.isSafeInteger(n) && n >= 0)) throw damaged("has a damaged header");
+  if (!shape.every(Number.isSafeInteger)) throw damaged("has a damaged header");
   if (input.size !== start + count * width) {
     throw damaged(
       `has ${input.size - start} bytes of data where its shape needs ${count * width}`,
@@ -109,7 +109,7 @@ export async function openPlainNpy(
     input,
     type,
     shape,
-    fortran: fortranOrder,
+    fortran: memoryOrder[1] === "True",
     count,
     characters,
     async elements(first, end, allocate) {

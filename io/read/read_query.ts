@@ -2,8 +2,8 @@ import type { Query } from "../../kernels/search/model/types.ts";
 import { refuseOptions } from "../../kernels/support/check.ts";
 import { InputError } from "../../kernels/support/errors.ts";
 import { beneathNoise } from "../../kernels/support/floats.ts";
+import { parseJson } from "./exact_json.ts";
 import { openInput } from "./input.ts";
-import { parseJson } from "./parse_json.ts";
 import { wholeText } from "./text.ts";
 import type { Source } from "./types.ts";
 
@@ -30,7 +30,7 @@ function asWritten<T extends object>(root: T): T {
 export async function readQuery(source: Source, ...extra: []): Promise<Query> {
   refuseOptions("readQuery", extra);
   const input = await openInput(source);
-  const query = await parseJson(await wholeText(input), input.name, String, input.pace);
+  const query = parseJson(await wholeText(input), input.name, String);
   if (typeof query === "object" && query !== null && !Array.isArray(query)) return asWritten(query);
   throw new InputError(
     `${input.name} is not a query. Write one object, such as {"values": [1, 2], "target": 3}.`,

@@ -2,7 +2,7 @@
 import { SaxesParser } from "npm:saxes@6.0.0";
 import type { Input } from "../input.ts";
 import { CHARACTERS, STEP } from "../pace.ts";
-import type { ZipEntry } from "../zip.ts";
+import type { ZipEntry } from "../../zip.ts";
 
 /** The files of a workbook, by their paths in lower case. */
 export interface Archive {

@@ -4,7 +4,7 @@ import { printable } from "../../../kernels/support/text.ts";
 import type { Cell } from "../grid.ts";
 import type { Input } from "../input.ts";
 import { checkBytes } from "../limits.ts";
-import { zipEntries } from "../zip.ts";
+import { zipEntries } from "../../zip.ts";
 import { type Archive, isTrue, parse, pathFrom, relationsOf, Runs, unescaped } from "./parts.ts";
 import { type Book, readRows } from "./sheet.ts";
 import { readStyles } from "./styles.ts";

@@ -195,3 +195,29 @@ np.savez("all.npz", format=b"csr", data=np.arange(3.0), names=names, roots=np.ar
   assert.deepEqual([...all.data.data], [0, 1, 2]);
   await refused(Promise.try(() => all.roots), /"roots.npy" in .* is complex/);
 });
+
+Deno.test("a header that lacks its shape or its memory order is refused", async () => {
+  using folder = tempFolder();
+  const path = join(folder.path, "x.npy");
+  await writeNpy(path, Int32Array.of(7));
+  const bytes = Deno.readFileSync(path), text = String.fromCharCode(...bytes);
+  assert.equal((bytes.length - 4) % 64, 0);
+  for (const key of ["shape", "fortran_order"]) {
+    await refused(readNpy(new Blob([bytes.with(text.indexOf(key), 120)]).stream()), /damaged/);
+  }
+});
+
+Deno.test("an archive keeps odd names, and its bytes do not depend on the time", async () => {
+  using folder = tempFolder();
+  const path = join(folder.path, "x.npz"), names = [" a ", "Zoë", "b/c", ""];
+  await writeNpz(path, Object.fromEntries(names.map((name) => [name, Int32Array.of(7)])));
+  assert.deepEqual(Object.keys(await readNpz(path)), names);
+  await numpy(
+    folder.path,
+    `
+import zipfile
+assert list(np.load("x.npz")) == ${JSON.stringify(names)}
+for i in zipfile.ZipFile("x.npz").infolist():
+    assert (i.date_time, i.extra, i.compress_type) == ((1980, 1, 1, 12, 0, 0), b"", 0), i`,
+  );
+});

@@ -56,7 +56,7 @@ Deno.test("the names of targets are found, or asked for", async () => {
   assert.deepEqual(await read("a,5\nc,\nb,7\n"), named);
   assert.deepEqual(await read("5\n7\n"), { targets: ["5", "7"] });
   const numbers = "id,account,sum\n1,40,5\n";
-  await assertRefused(read(numbers), /--target-column/);
+  await assertRefused(read(numbers), /`targetColumn`/);
   assert.deepEqual(await read(numbers, { amount: "sum" }), { targets: ["5"], labels: ["1"] });
   assert.deepEqual(await read(numbers, { like: { amount: "sum" } }), {
     targets: ["5"],

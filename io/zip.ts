@@ -1,6 +1,10 @@
 // The only file that calls zip.js.
 import { crc32 } from "node:zlib";
-import { Uint8ArrayReader, ZipReader } from "npm:@zip.js/zip.js@2.25.1/lib/zip-core-native.js";
+import {
+  Uint8ArrayReader,
+  ZipReader,
+  ZipWriter,
+} from "npm:@zip.js/zip.js@2.25.1/lib/zip-core-native.js";
 
 /** A file in a zip archive. */
 export interface ZipEntry {
@@ -34,4 +38,18 @@ export async function zipEntries(bytes: Uint8Array): Promise<Map<string, ZipEntr
     });
   }
   return entries;
+}
+
+/** The pieces of an uncompressed archive. Its dates are fixed, so equal files give equal bytes. */
+export async function zipped(files: Map<string, Uint8Array>): Promise<Uint8Array[]> {
+  const pieces: Uint8Array[] = [];
+  const writer = new ZipWriter(new WritableStream({ write: (piece) => void pieces.push(piece) }), {
+    useWebWorkers: false,
+    level: 0,
+    lastModDate: new Date("1980-01-01T12:00:00"),
+    extendedTimestamp: false,
+  });
+  for (const [name, bytes] of files) await writer.add(name, new Uint8ArrayReader(bytes));
+  await writer.close();
+  return pieces;
 }
