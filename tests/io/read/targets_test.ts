@@ -67,5 +67,5 @@ Deno.test("the names of targets are found, or asked for", async () => {
     labels: ["1"],
     keys: ["40"],
   });
-  await assertRefused(read(numbers, { key: "customer" }), /no column "customer". Give --by/);
+  await assertRefused(read(numbers, { key: "customer" }), /no column "customer". Give `by`/);
 });

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { findSums } from "../../../mod.ts";
 import { draw } from "../../../scripts/bench/workloads.ts";
+import { InputError } from "../../../kernels/support/errors.ts";
+import { describeFault } from "../../../scripts/cli/faults.ts";
 import { parseInvocation } from "../../../scripts/cli/invocation.ts";
 import { loadQuery } from "../../../scripts/cli/load_query.ts";
 import { checkSearchFlags } from "../../../scripts/cli/search_rules.ts";
@@ -132,11 +134,11 @@ Deno.test("each misuse of a column is refused with its cause", async () => {
   for (const [line, message] of Object.entries(misuses)) {
     await assert.rejects(
       load(FILE, `--column points ${line}`),
-      { name: "InputError", written: message },
+      (error) => error instanceof InputError && message.test(describeFault(error).message),
       line,
     );
   }
-  await assert.rejects(load(FILE, "--rows --group team=1"), { written: /cannot go with --rows/ });
+  await assert.rejects(load(FILE, "--rows --group team=1"), { message: /cannot go with --rows/ });
   const { flags } = parseInvocation(["search", "--query", "q", "--require", "a=1"]);
   assert.throws(() => checkSearchFlags([], flags), /--require names a column of FILE/);
 });

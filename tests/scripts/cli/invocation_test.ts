@@ -70,7 +70,7 @@ Deno.test("each misuse is refused with the flag at fault", () => {
     "merge a --target 1": /--target does not apply to merge/,
   };
   for (const [line, message] of Object.entries(misuses)) {
-    assert.throws(() => parse(line), { name: "InputError", written: message }, line);
+    assert.throws(() => parse(line), { name: "InputError", message }, line);
   }
 });
 

@@ -144,6 +144,6 @@ Deno.test("flags that clash, or have nothing to apply to, are refused", () => {
   };
   for (const [rest, message] of Object.entries(refusals)) {
     const { files, flags } = parseInvocation(`search a.csv --target 1 ${rest}`.split(" "));
-    assert.throws(() => checkSearchFlags(files, flags), { written: message });
+    assert.throws(() => checkSearchFlags(files, flags), { message });
   }
 });
