@@ -25,14 +25,15 @@ Deno.test("a first search from a clone fetches only zod", async () => {
   assert.deepEqual(fetchedInto(cache.path), ["zod"]);
 });
 
-Deno.test("a first search with the library from a registry fetches only zod", async () => {
+Deno.test("a first search with the library from a registry fetches only zod and watr", async () => {
   using folder = tempFolder();
   await using registry = await serveJsr();
   const env = { JSR_URL: registry.url, DENO_DIR: join(folder.path, "cache") };
   const program = `import { countSums } from "jsr:@sumsift/core";
     console.log(await countSums({ values: [1, 2, 3], target: 3 }));`;
   assert.equal(await deno(["eval", program], { cwd: folder.path, env }), "2n\n");
-  assert.deepEqual(fetchedInto(env.DENO_DIR), ["zod"]);
+  // Without the checkout's `lazy-dynamic-imports`, Deno fetches every package that might be loaded.
+  assert.deepEqual(fetchedInto(env.DENO_DIR), ["watr", "zod"]);
 });
 
 Deno.test("each package is imported at one exact version, which deno.lock holds", async () => {

@@ -94,11 +94,11 @@ Deno.test("a small search loads no library but zod and the tokenizer, no GPU cod
   assert.deepEqual([...loaded].filter((path) => unneeded.test(path)), []);
 });
 
-Deno.test("mod.ts reaches no package but zod", async () => {
+Deno.test("mod.ts reaches no package but zod and the assembler", async () => {
   const imports = [...(await importGraph(["mod.ts"])).values()].flat();
   const libraries = imports.filter(({ target }) => isLibrary(target) && !target.startsWith("node:"))
     .map(({ written }) => written);
-  assert.deepEqual([...new Set(libraries)], ["zod"]);
+  assert.deepEqual([...new Set(libraries)].sort(), ["npm:watr@5.13.8/compile", "zod"]);
 });
 
 Deno.test("importing mod.ts leaves WebGPU alone until a device is asked for", async () => {

@@ -1,33 +1,33 @@
 import assert from "node:assert/strict";
 import { idAt, packBits, type PackedIds } from "../../../kernels/search/solvers/listed/ids.ts";
-import { plainSifter, STRIP, vectorSifter } from "../../../kernels/search/solvers/listed/sift.ts";
+import { sifter, STRIP } from "../../../kernels/search/solvers/listed/sift.ts";
+import { siftModule } from "../../../kernels/search/solvers/listed/sift.wat.ts";
 import { findSums } from "../../../mod.ts";
 import { words } from "../../support.ts";
 
-for (const make of [vectorSifter, plainSifter]) {
-  for (const precision of [16, 32] as const) {
-    Deno.test(`${make.name} passes the ${precision}-bit sums within each line's bound`, () => {
-      const { lines, bases, bounds, items, masks, passed, counts, build, sift } = make(precision);
-      const [top, unused] = [2 ** (precision - 1), 32 - precision];
-      for (const length of [32, STRIP, 96]) {
-        [bases, bounds, items, masks].forEach((all, k) => all.set(words(length + k, all.length)));
-        bounds.set([-top, -1, 0, top - 2, top - 1]);
-        build();
-        sift(length / 32);
-        for (let line = 0; line < lines; line++) {
-          let count = 0;
-          for (let c = 0; c < length; c++) {
-            let sum = bases[line];
-            for (let b = 0; b < 32; b++) sum += (masks[c] >> b & 1) * items[b * lines + line];
-            const bit = passed[line * STRIP + c >> 5] >> c % 32 & 1;
-            assert.equal(bit, Number(sum << unused >> unused <= bounds[line]));
-            count += bit;
-          }
-          assert.equal(counts[line], count);
+for (const precision of [16, 32] as const) {
+  Deno.test(`the sifter passes the ${precision}-bit sums within each line's bound`, async () => {
+    const work = sifter(await siftModule(), precision);
+    const { lines, bases, bounds, items, masks, passed, counts, build, sift } = work;
+    const [top, unused] = [2 ** (precision - 1), 32 - precision];
+    for (const length of [32, STRIP, 96]) {
+      [bases, bounds, items, masks].forEach((all, k) => all.set(words(length + k, all.length)));
+      bounds.set([-top, -1, 0, top - 2, top - 1]);
+      build();
+      sift(length / 32);
+      for (let line = 0; line < lines; line++) {
+        let count = 0;
+        for (let c = 0; c < length; c++) {
+          let sum = bases[line];
+          for (let b = 0; b < 32; b++) sum += (masks[c] >> b & 1) * items[b * lines + line];
+          const bit = passed[line * STRIP + c >> 5] >> c % 32 & 1;
+          assert.equal(bit, Number(sum << unused >> unused <= bounds[line]));
+          count += bit;
         }
+        assert.equal(counts[line], count);
       }
-    });
-  }
+    }
+  });
 }
 
 Deno.test("packed bits give their places, in whichever form is smaller", () => {

@@ -1,18 +1,24 @@
 // Bundles the page, and mod.ts with it, as a user would: esbuild, with no plugins or externals.
+// esbuild does not know `npm:` specifiers, so the assembler needs an alias.
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import manifest from "../../../deno.json" with { type: "json" };
 import { outputOf } from "../../../scripts/command.ts";
 
 const ESBUILD = "npm:esbuild@0.28.2";
+const WATR = manifest.scopes["./"].watr;
 const PAGE = fileURLToPath(new URL("page.ts", import.meta.url));
 
-/** The page's script. esbuild finds packages by NODE_PATH, so Deno's zod is linked into `folder`. */
+/** The page's script. esbuild finds packages by NODE_PATH, so Deno's are linked into `folder`. */
 export async function bundle(folder) {
-  await import("zod");
-  const zod = dirname(fileURLToPath(import.meta.resolve("zod")));
-  await Deno.symlink(zod, join(folder, "zod"), { type: "dir" });
+  for (const name of ["zod", "watr"]) {
+    await import(name);
+    const home = dirname(fileURLToPath(import.meta.resolve(name)));
+    await Deno.symlink(home, join(folder, name), { type: "dir" });
+  }
   const esbuild = [Deno.execPath(), "run", "-A", "--quiet", "--no-lock", "--no-config", ESBUILD];
-  const script = await outputOf([...esbuild, PAGE, "--bundle", "--format=esm"], {
+  const flags = ["--bundle", "--format=esm", `--alias:${WATR}=watr`];
+  const script = await outputOf([...esbuild, PAGE, ...flags], {
     env: { NODE_PATH: folder },
     stderr: "inherit",
   });

@@ -12,6 +12,7 @@ import { ListedHits } from "./hits.ts";
 import type { Kept, PackedIds } from "./ids.ts";
 import type { Listing, Tile } from "./listing.ts";
 import { sieveOf } from "./sieve.ts";
+import { siftModule } from "./sift.wat.ts";
 import { type Chunk, type Grid, Sums, sumsOnCpu } from "./sums_cpu.ts";
 import { tablesOnCpu, type TablesTask } from "./tables_cpu.ts";
 import { endsOf, STRIP, type TaskBase } from "./task.ts";
@@ -147,7 +148,8 @@ class ListedBatch implements EngineBatch<Finding> {
   async #keptOnCpu(cpu: Cpu, signal: AbortSignal): Promise<Kept> {
     if (this.tables) {
       const task = this.#tablesTask(), { words, masks } = task;
-      return await cpu.run(tablesOnCpu, { ...task, words: words.slice(), masks: masks.slice() });
+      const copies = { words: words.slice(), masks: masks.slice() };
+      return await cpu.run(tablesOnCpu, { ...task, ...copies, module: await siftModule() });
     }
     const grid = this.#grid();
     const chunks = this.#chunks(grid, this.bytes / 4, signal);

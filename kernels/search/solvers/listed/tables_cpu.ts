@@ -103,16 +103,16 @@ function markLines(
 }
 
 /** Candidates are numbered as if each line had whole words of 32. */
-export function tablesOnCpu(task: TablesTask): Kept | undefined {
-  const { masks, list, most, room } = task;
+export function tablesOnCpu(task: TablesTask & { module: WebAssembly.Module }): Kept | undefined {
+  const { masks, list, most, room, module } = task;
   const lines = (task.offsets.length - 1) * task.ends.length / 4;
   const bits = list ? new Int32Array(lines * Math.ceil(masks.length / 32)) : undefined;
   let count = 0;
-  for (let first = 0, work = sifter(16); first < lines && count < most;) {
+  for (let first = 0, work = sifter(module, 16); first < lines && count < most;) {
     const end = Math.min(first + work.lines, lines);
     const found = markLines(task, work, first, end, bits);
     // What was noted before giving up is exact, and is noted again.
-    if (found === undefined) work = sifter(32);
+    if (found === undefined) work = sifter(module, 32);
     else [first, count] = [end, Math.min(count + found, most)];
   }
   if (!bits) return { count };

@@ -6,6 +6,7 @@ import { WordList } from "../../../support/words.ts";
 import type { Finding } from "../../model/hits.ts";
 import { BARRIER } from "../solver.ts";
 import { type Factor, tallyOnCpu } from "./cpu.ts";
+import { tableModule } from "./cpu.wat.ts";
 import { isFree, type Layout } from "./layout.ts";
 import { moduliFor, remainderTheorem } from "./residues.ts";
 
@@ -103,7 +104,10 @@ export class Readings {
           const { tallyOnGpu } = await gpuForm();
           return take(await tallyOnGpu(device, task, signal));
         },
-        onCpu: async (cpu) => take((await cpu.run(tallyOnCpu, task)).words),
+        onCpu: async (cpu) => {
+          const module = await tableModule(sizes * sums);
+          return take((await cpu.run(tallyOnCpu, { ...task, module })).words);
+        },
         split: () =>
           sizeOf(span) > 1 ? cutSpan(span, Math.ceil(sizeOf(span) / 2)).map(batchOf) : undefined,
       };

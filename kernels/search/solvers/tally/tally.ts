@@ -2,7 +2,7 @@
 // combinations of each size and sum is a coefficient of a product of polynomials, one for each item,
 // which is multiplied out in a table. Walking back through it gives any match by its rank.
 // Time: items × sums × sizes × the words of a count. Memory: sums × sizes.
-import { type Batch, inBatches } from "../../../executor/batch.ts";
+import type { Batch } from "../../../executor/batch.ts";
 import { formatCount } from "../../../support/display.ts";
 import type { Part } from "../../../support/span.ts";
 import { least } from "../../model/decimal.ts";
@@ -94,7 +94,7 @@ export function planTally(model: Model, goal: Goal, matches?: number): Plan | un
         return yield { weight: 0, onHost: () => ({ ...findingOf(model, goal, count), each }) };
       }
       for (const ranks of ranksOf(total, part, goal)) {
-        const choices = yield* inBatches(unrank(product, gross, ranks));
+        const choices = yield* unrank(product, gross, ranks);
         yield {
           weight: weight / 2 * ranks.length / Math.min(Number(end - first), limit + 1),
           onHost: () => findingOf(model, goal, BigInt(ranks.length), choices),

@@ -1,9 +1,12 @@
 // Unranking: the k-th match, by walking back through a table of counts. Dividing an item's factors
 // out of the table gives the table as it was before that item, so no earlier one need be kept.
+import { type Batch, inBatches } from "../../../executor/batch.ts";
 import type { Steps } from "../../../support/steps.ts";
-import { ChoiceList } from "../../model/hits.ts";
+import { ChoiceList, type Finding } from "../../model/hits.ts";
+import { BARRIER } from "../solver.ts";
 import type { Product } from "./count.ts";
 import { CountTable, type Factor } from "./cpu.ts";
+import { tableModule } from "./cpu.wat.ts";
 import { isFree, type Window } from "./layout.ts";
 import { moduliFor, remainderTheorem } from "./residues.ts";
 
@@ -24,9 +27,9 @@ class Tables {
   readonly #numberOf: (residueOf: (m: number) => number) => bigint;
   #sincePause = 0;
 
-  constructor(private readonly product: Product, most: bigint) {
+  constructor(private readonly product: Product, most: bigint, module?: WebAssembly.Module) {
     const { sizes, sums } = product.layout, moduli = moduliFor(most.toString(2).length);
-    this.#tables = moduli.map((modulus) => new CountTable(sizes, sums, modulus));
+    this.#tables = moduli.map((modulus) => new CountTable(sizes, sums, modulus, module));
     this.#numberOf = remainderTheorem(moduli);
   }
 
@@ -70,10 +73,8 @@ function pathsOf(product: Product, tables: Tables, ranks: bigint[]): Path[] {
   return paths;
 }
 
-/** The matches with some ascending ranks, where the windows hold `gross` combinations in all. */
-export function* unrank(product: Product, gross: bigint, ranks: bigint[]): Steps<ChoiceList> {
+function* walkBack(product: Product, tables: Tables, ranks: bigint[]): Steps<ChoiceList> {
   const { layout, layout: { model: { uses }, climb, shifts, mirrored } } = product;
-  const tables = new Tables(product, gross / product.freeWays());
   yield* tables.apply("multiply", product.factors);
   const paths = pathsOf(product, tables, ranks);
   const takeFree = (path: Path, k: number): number => {
@@ -114,4 +115,21 @@ export function* unrank(product: Product, gross: bigint, ranks: bigint[]): Steps
   const choices = new ChoiceList();
   for (const { id, chosen } of paths) choices.push(id, chosen);
   return choices;
+}
+
+/** The matches with some ascending ranks, where the windows hold `gross` combinations in all. */
+export function* unrank(
+  product: Product,
+  gross: bigint,
+  ranks: bigint[],
+): Generator<Batch<Finding>, ChoiceList> {
+  let module: WebAssembly.Module | undefined;
+  // The module loads asynchronously, and only an engine's batch can wait.
+  const load = async (): Promise<Finding> => {
+    module = await tableModule(product.layout.sizes * product.layout.sums);
+    return { count: 0n };
+  };
+  yield* [{ weight: 0, onGpu: load, onCpu: load, split: () => undefined }, BARRIER];
+  const tables = new Tables(product, gross / product.freeWays(), module);
+  return yield* inBatches(walkBack(product, tables, ranks));
 }
