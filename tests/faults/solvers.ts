@@ -8,10 +8,10 @@ export default [
     "search/listed",
   ],
   [
-    "a matched row is copied without its last value",
+    "a later batch reads the values of the first rows",
     "search/solvers/listed/values.ts",
-    "k < width; k++",
-    "k < width - 1; k++",
+    "rows.offsets.subarray(span[0])",
+    "rows.offsets",
     "search/listed",
   ],
   [

@@ -24,10 +24,6 @@ export function remember(units: Units): void {
   remembered.set(units, largestOf(units));
 }
 
-export function isRemembered(units: Units): boolean {
-  return remembered.has(units);
-}
-
 /** A size that none of the units passes; for 64-bit ones, the least such. */
 export function largestOf(units: Units): bigint {
   if (remembered.has(units)) return remembered.get(units)!;

@@ -91,6 +91,9 @@ gpuTest("a few matches among many rows keep their values when the rows change", 
       const found = await findSums({ ...query, rows }, where);
       rows.columns?.value.fill(0);
       assert.deepEqual([...found], expected);
+      const pieces = ReadableStream.from([lists.slice(0, 2990), lists.slice(2990)]);
+      const streamed = await findSums({ ...query, rows: pieces }, { ...where, blocks: 1000 });
+      assert.deepEqual([...streamed], expected);
     }
   }
 }, ALSO_FXC);

@@ -4,7 +4,7 @@ import { type Hit, type Hits, type Origin, originOf } from "../../model/hits.ts"
 import type { Range } from "../../model/targets.ts";
 import { bytesOfIds, idAt, type PackedIds } from "./ids.ts";
 import type { Listing, Tile } from "./listing.ts";
-import { copyValues, fetchValues, type Values } from "./values.ts";
+import { fetchValues, heldValues, type Values } from "./values.ts";
 
 /** Listed matches, in order. Candidate `(row * targets + target) * stride + combination` of a tile. */
 export class ListedHits implements Hits {
@@ -35,14 +35,14 @@ export class ListedHits implements Hits {
     const { problem, problem: { rows }, ranges, combinations } = listing;
     const hits = new ListedHits(ranges, combinations, tile, stride, ids);
     hits.#values = rows.held
-      ? copyValues(rows.held, tile.rows, hits, combinations)
+      ? heldValues(listing, tile.rows, hits)
       : await fetchValues(rows, hits, combinations, signal);
     hits.origin = originOf(problem, hits.#values.units);
     return hits;
   }
 
   get bytes(): number {
-    return bytesOfIds(this.ids) + this.#values.units.byteLength;
+    return bytesOfIds(this.ids) + this.#values.bytes;
   }
 
   placeOf(index: number): [row: number, target: number, combination: number] {
@@ -71,7 +71,7 @@ export class ListedHits implements Hits {
     };
     for (let at = all.offsets[c], k = 0; at < all.offsets[c + 1]; at++, k++) {
       hit.indices.push(all.indices[at]);
-      hit.units.push(units[start + (of === "matched items" ? k : all.indices[at])]);
+      hit.units.push(units[start + (of === "matches" ? k : all.indices[at])]);
     }
     return hit;
   }

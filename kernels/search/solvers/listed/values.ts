@@ -1,41 +1,43 @@
-// The values of listed matches. Matches keep their own copy, and so neither keep the whole input
-// alive nor change when its owner writes to it.
+// The values that listed matches have picked.
 import { OutOfMemoryError } from "../../../support/errors.ts";
-import { sizeOf, type Span } from "../../../support/span.ts";
+import type { Span } from "../../../support/span.ts";
 import { countUpTo } from "../../../support/words.ts";
 import type { Combinations } from "../../model/combinations.ts";
-import { type ExactRows, type Units, unitsLike } from "../../model/exact_rows.ts";
+import { type Units, unitsLike } from "../../model/exact_rows.ts";
 import { pickRows } from "../../model/pack_rows.ts";
-import { isRemembered } from "../../model/reach.ts";
+import { isStream } from "../../model/query.ts";
 import type { RowSource } from "../../model/row_source.ts";
 import { recycle } from "../../model/spares.ts";
 import { eachChunk } from "./chunks.ts";
+import type { Listing } from "./listing.ts";
 
-/** The most values to fetch for the matches of one batch of an `AcrossRows`. */
+/** The most values to gather for the matches of one batch. */
 const FETCHED_VALUES = 2 ** 24;
 
-/** Values, and where those of each row of the batch start, or those of each match. */
 export interface Values {
+  /** Where each row of the batch, or each match, starts in `units`. */
   starts: Uint32Array;
   units: Units;
-  /** What is held: every row, the row of each match, or just the items of each match. */
-  of: "rows" | "matched rows" | "matched items";
+  /** Whether `units` holds whole rows, or only the items of each match. */
+  of: "rows" | "matches";
+  /** The memory that was copied for them. */
+  bytes: number;
 }
 
 /** Some matches: how many, and the row and the combination of each. */
-export interface Places {
+export interface MatchPlaces {
   length: number;
   placeOf(index: number): [row: number, target: number, combination: number];
 }
 
-/** For each match, its row, and where its indices start in the combinations and its values here. */
-interface Layout {
+/** For each match: its row, its first place in the combinations' `indices`, and in `units`. */
+interface GatherPlan {
   rows: Uint32Array;
   firsts: Uint32Array;
   starts: Uint32Array;
 }
 
-function layoutOf(matches: Places, { offsets }: Combinations): Layout {
+function planGather(matches: MatchPlaces, { offsets }: Combinations): GatherPlan {
   const length = Math.min(matches.length, FETCHED_VALUES);
   const [rows, firsts, starts] = [length, length, length + 1].map((size) => new Uint32Array(size));
   for (let index = 0; index < length; index++) {
@@ -49,89 +51,57 @@ function layoutOf(matches: Places, { offsets }: Combinations): Layout {
   return { rows, firsts, starts };
 }
 
-/** Matches whose rows are copied together, a column at a time, so that their cache misses overlap. */
-const TOGETHER = 128;
-
-function copyColumns(
-  from: Units,
-  firsts: Uint32Array,
-  to: Units,
-  start: number,
-  width: number,
-): void {
-  for (let k = 0, last = from.length - 1; k < width; k++) {
-    for (let m = 0, at = start + k; m < firsts.length; m++, at += width) {
-      to[at] = from[Math.min(firsts[m] + k, last)];
-    }
-  }
-}
-
-/** `width` values from the start of each match's row. No match has those past the row's end. */
-function matchedRows(rows: ExactRows, matches: Places, width: number): Values {
-  const { length } = matches, units = unitsLike(rows.units, length * width);
-  const [firsts, starts] = [new Uint32Array(length), new Uint32Array(length)];
-  for (let index = 0; index < length; index++) {
-    firsts[index] = rows.offsets[matches.placeOf(index)[0]];
-    starts[index] = index * width;
-  }
-  for (let index = 0; index < length; index += TOGETHER) {
-    copyColumns(rows.units, firsts.subarray(index, index + TOGETHER), units, starts[index], width);
-  }
-  return { starts, units, of: "matched rows" };
-}
-
-/** From rows in memory: the matches' values if they are few, else the batch's rows whole. */
-export function copyValues(
-  rows: ExactRows,
+/**
+ * The values of matches in rows that are in memory. A result holds its query, and so the query's
+ * copy of the rows, which the matches share. A piece of a stream must not be held, so values are
+ * copied from it: the matches' own if they are few, or else the batch's rows.
+ */
+export function heldValues(
+  { problem: { query, rows: source }, combinations: all }: Listing,
   span: Span,
-  matches: Places,
-  all: Combinations,
+  matches: MatchPlaces,
 ): Values {
-  // Prepared rows never change, and their owner means to keep them.
-  if (isRemembered(rows.units)) {
-    const { offsets, units } = sizeOf(span) === rows.length ? rows : pickRows(rows, [...span]);
-    return { starts: offsets, units, of: "rows" };
+  const rows = source.held!;
+  if (!isStream(query.rows)) {
+    return { starts: rows.offsets.subarray(span[0]), units: rows.units, of: "rows", bytes: 0 };
   }
   const held = rows.offsets[span[1]] - rows.offsets[span[0]];
-  const each = all.masks ? all.width : all.longest;
-  if (8 * matches.length * each > Math.min(held, FETCHED_VALUES)) {
+  if (8 * matches.length * all.longest > Math.min(held, FETCHED_VALUES)) {
     const { offsets, units } = pickRows(rows, [...span], [0, all.width]);
-    return { starts: offsets, units: units.slice(), of: "rows" };
+    return { starts: offsets, units: units.slice(), of: "rows", bytes: units.byteLength };
   }
-  // Short rows are copied sooner than their items are picked out.
-  if (all.masks) return matchedRows(rows, matches, all.width);
-  const layout = layoutOf(matches, all);
-  const { firsts, starts } = layout;
+  const plan = planGather(matches, all);
+  const { firsts, starts } = plan;
   const units = unitsLike(rows.units, starts[matches.length]);
   for (let index = 0; index < matches.length; index++) {
-    const base = rows.offsets[layout.rows[index]];
+    const base = rows.offsets[plan.rows[index]];
     for (let at = starts[index], k = firsts[index]; at < starts[index + 1]; at++, k++) {
       units[at] = rows.units[base + all.indices[k]];
     }
   }
-  return { starts, units, of: "matched items" };
+  return { starts, units, of: "matches", bytes: units.byteLength };
 }
 
 function widened(units: Units): BigInt64Array {
   return units instanceof Int32Array ? BigInt64Array.from(units, BigInt) : units;
 }
 
-/** From rows that are not in memory, whose arrays are read again for it. */
+/** The values of matches in rows that are not in memory. It reads the arrays a second time. */
 export async function fetchValues(
   rows: RowSource,
-  matches: Places,
+  matches: MatchPlaces,
   all: Combinations,
   signal?: AbortSignal,
 ): Promise<Values> {
-  const layout = layoutOf(matches, all);
-  const { firsts, starts } = layout;
+  const plan = planGather(matches, all);
+  const { firsts, starts } = plan;
   const { indices } = all;
   let units: Units = new Int32Array(starts[matches.length]);
   for await (const [first, end, chunk] of eachChunk(rows, all)) {
     signal?.throwIfAborted();
     if (chunk.units instanceof BigInt64Array) units = widened(units);
     const [from, into] = [units instanceof Int32Array ? chunk.units : widened(chunk.units), units];
-    layout.rows.forEach((row, index) => {
+    plan.rows.forEach((row, index) => {
       const [stride, shift] = [rows.length, starts[index] - firsts[index]];
       const last = starts[index + 1] - shift;
       const stop = countUpTo(indices, end - 1, firsts[index], last);
@@ -141,5 +111,5 @@ export async function fetchValues(
     });
     recycle(chunk.units);
   }
-  return { starts, units, of: "matched items" };
+  return { starts, units, of: "matches", bytes: units.byteLength };
 }

@@ -105,7 +105,7 @@ export class Readings {
           return take(await tallyOnGpu(device, task, signal));
         },
         onCpu: async (cpu) => {
-          const module = await tableModule(sizes * sums);
+          const module = await tableModule(sizes * sums, factors.length * moduli.length);
           return take((await cpu.run(tallyOnCpu, { ...task, module })).words);
         },
         split: () =>

@@ -1,6 +1,6 @@
 // The vector loop of a `CountTable`.
 import { once } from "../../../support/once.ts";
-import { assemble } from "../../../support/wasm.ts";
+import { assemble, repaysAssembly } from "../../../support/wasm.ts";
 
 const TEXT = /* wat */ `
 (import "table" "memory" (memory 0))
@@ -28,7 +28,10 @@ const VECTOR_CELLS = 2 ** 13;
 
 const compiled = once(() => assemble(TEXT));
 
-/** The module for a table of so many cells. A small table needs none. */
-export async function tableModule(cells: number): Promise<WebAssembly.Module | undefined> {
-  return cells >= VECTOR_CELLS ? await compiled() : undefined;
+/** The module for so many passes over a table of so many cells, unless the work is small. */
+export async function tableModule(
+  cells: number,
+  passes: number,
+): Promise<WebAssembly.Module | undefined> {
+  return cells >= VECTOR_CELLS && repaysAssembly(cells * passes) ? await compiled() : undefined;
 }

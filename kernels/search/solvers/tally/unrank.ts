@@ -123,10 +123,11 @@ export function* unrank(
   gross: bigint,
   ranks: bigint[],
 ): Generator<Batch<Finding>, ChoiceList> {
+  const { layout, factors } = product;
   let module: WebAssembly.Module | undefined;
   // The module loads asynchronously, and only an engine's batch can wait.
   const load = async (): Promise<Finding> => {
-    module = await tableModule(product.layout.sizes * product.layout.sums);
+    module = await tableModule(layout.sizes * layout.sums, 2 * factors.length);
     return { count: 0n };
   };
   yield* [{ weight: 0, onGpu: load, onCpu: load, split: () => undefined }, BARRIER];
