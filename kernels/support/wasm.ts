@@ -4,14 +4,14 @@ export async function assemble(text: string): Promise<WebAssembly.Module> {
   return new WebAssembly.Module(compile(text));
 }
 
-/** Plain JavaScript does so many additions in the time that a first call of `assemble` takes. */
-const ASSEMBLY_ADDITIONS = 2 ** 22;
-let additionsSoFar = 0;
+/** About the time of a first call of `assemble`. */
+const ASSEMBLY_MS = 12;
+let msSoFar = 0;
 
 /**
- * Whether work of so many additions, with all that was asked about before it, repays loading the
- * assembler. A program that does little work thus never loads it.
+ * Whether work that takes `ms` in JavaScript, with all earlier such work, repays loading the
+ * assembler. A program that does little work never loads it.
  */
-export function repaysAssembly(additions: number): boolean {
-  return (additionsSoFar += additions) >= ASSEMBLY_ADDITIONS;
+export function repaysAssembly(ms: number): boolean {
+  return (msSoFar += ms) >= ASSEMBLY_MS;
 }

@@ -16,15 +16,16 @@ for (const precision of [16, 32] as const) {
       build();
       sift(length / 32);
       for (let line = 0; line < lines; line++) {
+        const lane = line * precision / 16;
         let count = 0;
         for (let c = 0; c < length; c++) {
           let sum = bases[line];
           for (let b = 0; b < 32; b++) sum += (masks[c] >> b & 1) * items[b * lines + line];
-          const bit = passed[line * STRIP + c >> 5] >> c % 32 & 1;
+          const bit = passed[lane * STRIP + c >> 5] >> c % 32 & 1;
           assert.equal(bit, Number(sum << unused >> unused <= bounds[line]));
           count += bit;
         }
-        assert.equal(counts[line], count);
+        assert.equal(counts[lane], count);
       }
     }
   });

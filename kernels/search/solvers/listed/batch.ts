@@ -3,7 +3,6 @@ import { type Cpu, fitting } from "../../../executor/cpu.ts";
 import type { Device, Storage } from "../../../runtime/storage.ts";
 import { once } from "../../../support/once.ts";
 import { cutSpan, sizeOf, type Span } from "../../../support/span.ts";
-import { repaysAssembly } from "../../../support/wasm.ts";
 import type { Finding } from "../../model/hits.ts";
 import { pickRows } from "../../model/pack_rows.ts";
 import { wordsOn } from "../../model/prepared.ts";
@@ -13,7 +12,7 @@ import { ListedHits } from "./hits.ts";
 import type { Kept, PackedIds } from "./ids.ts";
 import type { Listing, Tile } from "./listing.ts";
 import { sieveOf } from "./sieve.ts";
-import { siftModule } from "./sift.wat.ts";
+import { repaysSifter, siftModule } from "./sift.wat.ts";
 import { type Chunk, type Grid, Sums, sumsOnCpu } from "./sums_cpu.ts";
 import { tablesOnCpu, type TablesTask } from "./tables_cpu.ts";
 import { endsOf, STRIP, type TaskBase } from "./task.ts";
@@ -43,9 +42,8 @@ export function* batchesOf(job: Job, whole: Tile, capacity: Capacity): Generator
   const { problem: { rows: { held }, longest }, combinations } = job;
   const { engine, bytes, arrayBytes } = capacity;
   const count = sizeOf(whole.combinations);
-  const additions = sizeOf(whole.rows) * count * (combinations.longest + sizeOf(whole.targets));
   const tables = !!held && !!combinations.masks && count >= TABLE_COMBINATIONS &&
-    (engine === "cpu" ? repaysAssembly(additions) : arrayBytes >= 4 * STRIP);
+    (engine === "cpu" ? repaysSifter(whole, combinations.longest) : arrayBytes >= 4 * STRIP);
   const stride = tables && engine !== "cpu" ? Math.ceil(count / STRIP) * STRIP : count;
   const memory = Math.min(bytes / 2, arrayBytes);
   const candidates = tables ? BATCH_CANDIDATES[engine] : Math.min(

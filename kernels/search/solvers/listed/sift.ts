@@ -8,7 +8,7 @@ export const STRIP = 2 ** 13;
 export type Precision = 16 | 32;
 type Lanes = Int16Array | Int32Array;
 
-/** A mask passes a line if its base and the items picked add up to no more than its bound, signed. */
+/** A mask passes a line if the line's base plus the items picked is at most its bound, as signed. */
 export interface Sifter {
   precision: Precision;
   /** Lines that are tried together. The next three arrays have a lane for each of them in turn. */
@@ -20,11 +20,14 @@ export interface Sifter {
   /** Makes the tables: for each byte of a mask, the sum that each of its 256 values picks. */
   build(): void;
   masks: Uint32Array;
-  /** For each line, `STRIP` bits: a word for each 32 masks, the first in its lowest bit. */
+  /**
+   * For each 16-bit lane, `STRIP` bits: a word for each 32 masks, the first in its lowest bit.
+   * With a precision of 32, each line has two such lanes, which are equal.
+   */
   passed: Int32Array;
-  /** For each line, how many passed. */
+  /** For each 16-bit lane, how many masks passed. */
   counts: Uint16Array;
-  /** Fills `words` of `passed` for each line; at least one. */
+  /** Fills `words` of `passed` for each lane. `words` is at least 1. */
   sift(words: number): void;
 }
 
@@ -45,6 +48,7 @@ export function sifter(module: WebAssembly.Module, precision: Precision): Sifter
   if (sifters[precision]) return sifters[precision];
   const { exports } = new WebAssembly.Instance(module);
   const { buffer } = exports.memory as { buffer: ArrayBuffer };
+  const { build, sift } = exports as Record<string, (...args: number[]) => void>;
   const [lines, Lanes] = [8 * ENTRY / precision, precision === 16 ? Int16Array : Int32Array];
   return sifters[precision] = {
     precision,
@@ -53,9 +57,9 @@ export function sifter(module: WebAssembly.Module, precision: Precision): Sifter
     bounds: new Lanes(buffer, BOUNDS, lines),
     items: new Lanes(buffer, ITEMS, 32 * lines),
     masks: new Uint32Array(buffer, MASKS, STRIP),
-    passed: new Int32Array(buffer, PASSED, lines * STRIP / 32),
-    counts: new Uint16Array(buffer, COUNTS, lines),
-    build: exports[`build${precision}`] as Sifter["build"],
-    sift: exports[`sift${precision}`] as Sifter["sift"],
+    passed: new Int32Array(buffer, PASSED, 16 * STRIP / 32),
+    counts: new Uint16Array(buffer, COUNTS, 16),
+    build: () => build(precision),
+    sift: (words) => sift(precision, 4 * words),
   };
 }

@@ -87,7 +87,7 @@ function markLines(
     const length = Math.min(STRIP, masks.length - start), words = length + 31 >> 5;
     work.masks.set(masks.subarray(start, start + length));
     work.sift(words);
-    for (let line = first, lane = 0; line < end; line++, lane++) {
+    for (let line = first, lane = 0; line < end; line++, lane += work.precision / 16) {
       if (counts[lane] === 0) continue;
       const passed = work.passed.subarray(lane * STRIP / 32, lane * STRIP / 32 + words);
       const stale = passed[words - 1] & ~(-1 >>> 32 * words - length);

@@ -25,6 +25,8 @@ const TEXT = /* wat */ `
 
 /** A table with fewer cells is filled in less time than the vector loop takes to set up. */
 const VECTOR_CELLS = 2 ** 13;
+/** The speed of the scalar loop in a new process. */
+const CELLS_A_MS = 2e5;
 
 const compiled = once(() => assemble(TEXT));
 
@@ -33,5 +35,7 @@ export async function tableModule(
   cells: number,
   passes: number,
 ): Promise<WebAssembly.Module | undefined> {
-  return cells >= VECTOR_CELLS && repaysAssembly(cells * passes) ? await compiled() : undefined;
+  return cells >= VECTOR_CELLS && repaysAssembly(cells * passes / CELLS_A_MS)
+    ? await compiled()
+    : undefined;
 }
