@@ -150,7 +150,7 @@ export default [
   [
     "a wide target is cut to its low word",
     "search/solvers/listed/tables_cpu.ts",
-    "shorter ? high - low : -1",
+    "widthFits ? high - low : -1",
     "high - low",
     "search/listed",
   ],

@@ -1,5 +1,5 @@
-// Input that is checked and packed once, for many searches. It is a private copy, so that nothing
-// that is known of it can go stale.
+// Input that is checked and packed once, for many searches. It is a private copy, so the caller
+// cannot change it after it has been checked.
 import { z } from "zod";
 import { deviceOf } from "../../runtime/device_of.ts";
 import type { Gpu } from "../../runtime/gpu.ts";
@@ -11,7 +11,7 @@ import { ExactRows } from "./exact_rows.ts";
 import { packCombinations, prepared } from "./pack_combinations.ts";
 import { packRows } from "./pack_rows.ts";
 import { decimalsSchema, rowsSchema } from "./query.ts";
-import { remember } from "./reach.ts";
+import { largestOf } from "./reach.ts";
 import { rulesOf } from "./rules.ts";
 import type { Query, Rows } from "./types.ts";
 
@@ -41,7 +41,7 @@ export function prepareCombinations(
 
 const rowOptionsSchema = z.strictObject({ decimals: decimalsSchema.optional() });
 
-/** The copies on a GPU of prepared rows, by the memory of their values. */
+/** The GPU's copy of each set of prepared rows, keyed by the host buffer of their values. */
 const residents = new WeakMap<ArrayBufferLike, Storage<"u32">>();
 
 /**
@@ -74,8 +74,8 @@ export function prepareRows(
   const rows = new ExactRows(offsets.slice(), units.slice(), places);
   const resident = device.upload(wordsOf(rows.units));
   residents.set(rows.units.buffer, resident);
-  remember(rows.units);
   return Object.assign(rows, {
+    largest: largestOf(rows.units),
     [Symbol.dispose](): void {
       residents.delete(rows.units.buffer);
       resident[Symbol.dispose]();
@@ -83,7 +83,7 @@ export function prepareRows(
   });
 }
 
-/** Some words of rows on a device: copied there, from a prepared copy if it has one. */
+/** Puts the words of rows on a device. Prepared rows are copied within it, and others uploaded. */
 export function wordsOn(device: Device, words: Uint32Array): Storage<"u32"> {
   const resident = residents.get(words.buffer), first = words.byteOffset / 4;
   if (resident?.device.common !== device.common || words.length === 0) return device.upload(words);

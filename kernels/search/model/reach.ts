@@ -5,7 +5,7 @@ import { ascendingOrder } from "./order.ts";
 import { pickRows } from "./pack_rows.ts";
 import type { Rules } from "./rules.ts";
 
-/** The bits that any of the units has set, those of a negative one being flipped. */
+/** The bitwise OR of the units, with the bits of negative units inverted. */
 function bitsIn(units: Int32Array): number {
   let bits = 0;
   let k = 0;
@@ -17,21 +17,13 @@ function bitsIn(units: Int32Array): number {
   return bits;
 }
 
-const remembered = new WeakMap<Units, bigint>();
-
-/** Keeps the size of some units that will never change. */
-export function remember(units: Units): void {
-  remembered.set(units, largestOf(units));
-}
-
-/** A size that none of the units passes; for 64-bit ones, the least such. */
+/** An upper bound on the magnitudes of the units. For 64-bit units it is their maximum. */
 export function largestOf(units: Units): bigint {
-  if (remembered.has(units)) return remembered.get(units)!;
   if (units instanceof Int32Array) return BigInt(bitsIn(units) + 1);
   return units.reduce((top, x) => most(top, abs(x)), 0n);
 }
 
-/** The largest size of a sum of at most `size` items of one row. */
+/** The largest magnitude of a sum of at most `size` items of one row. */
 function rowReach(row: Units, size: number, rules: Rules): bigint {
   const order = ascendingOrder(row);
   const extremes = [-1n, 1n].map((sign) => {
@@ -46,25 +38,27 @@ function rowReach(row: Units, size: number, rules: Rules): bigint {
   return most(extremes[0], extremes[1]);
 }
 
-/** Values of this size make sums that a narrow target seldom meets; and so many are looked at for one. */
+/** Sums of values this large seldom meet a narrow target. */
 const LARGE = 2 ** 16;
-const GLANCE = 2 ** 12;
+/** So many of the first values are searched for a large one. */
+const SAMPLE = 2 ** 12;
 
 /**
- * A size that no sum of at most `size` items passes. Throws if one could pass 63 bits. For `narrow`
- * targets among large values a close one saves nothing, so the values are not all read for it.
+ * An upper bound on the magnitude of any sum of at most `size` items. Throws if a sum could pass 63
+ * bits. With `narrow` targets and large values a tight bound saves no work, so the values are not
+ * scanned. Nor are prepared rows, which come with their `largest` magnitude.
  */
 export function reachOf(
-  rows: ExactRows,
+  rows: ExactRows & { largest?: bigint },
   size: number,
   rules: Rules,
   narrow: boolean = false,
 ): bigint {
   const { units } = rows;
-  const loose = narrow && units instanceof Int32Array && units.length > GLANCE &&
-    bitsIn(units.subarray(0, GLANCE)) >= LARGE;
-  const rough = (loose ? 2n ** 31n : largestOf(units)) * BigInt(size);
-  if (rough < SUM_LIMIT) return rough;
+  const loose = narrow && units instanceof Int32Array && units.length > SAMPLE &&
+    bitsIn(units.subarray(0, SAMPLE)) >= LARGE;
+  const bound = (loose ? 2n ** 31n : rows.largest ?? largestOf(units)) * BigInt(size);
+  if (bound < SUM_LIMIT) return bound;
   let reach = 0n;
   for (let r = 0; r < rows.length; r++) {
     reach = most(reach, rowReach(pickRows(rows, [r, r + 1]).units, size, rules));

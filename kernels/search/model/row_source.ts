@@ -10,7 +10,7 @@ import type { Rules } from "./rules.ts";
 /** The most values to read at once from arrays. */
 const READ_VALUES = 2 ** 22;
 
-/** Some items of some rows. */
+/** A span of items from each of a span of rows. */
 export interface Slab {
   /** A list for each row; or if `across`, for each item. */
   lists: ExactRows;
@@ -29,9 +29,9 @@ export interface RowSource {
   longestRow(): number;
   /** Rows `first`, `first + step` and so on below `end`. */
   pick(rows: number[]): RowSource;
-  /** A size that no sum of at most `size` items passes. Throws if one could pass 63 bits. */
+  /** A bound on the magnitude of any sum of up to `size` items. Throws if one could pass 63 bits. */
   reach(size: number, rules: Rules, narrow: boolean): bigint;
-  /** Some items of some rows, of which no sum has more than `size`. Give it to `recycle` after use. */
+  /** Reads a slab, for sums of up to `size` items. Give its units to `recycle` after use. */
   read(rows: Span, items: Span, size: number): Promise<Slab>;
 }
 
@@ -66,7 +66,7 @@ export function inMemory(held: ExactRows): RowSource {
   };
 }
 
-/** Arrays at the decimal places of the whole. Throws if sums of `size` of their values may not fit. */
+/** Scales arrays to `places` decimals. Throws if a sum of `size` of their values may pass 63 bits. */
 function rescaled(arrays: ExactRows, places: number, size: number): ExactRows {
   const factor = tenTo(places - arrays.places);
   if (factor === 1n && arrays.units instanceof Int32Array) return arrays;

@@ -1,5 +1,5 @@
-// Host buffers that go round between an `AcrossRows` and the search. Reading into memory that
-// is already mapped is more than twice as fast as into fresh memory.
+// A pool of host buffers for the reads of an `AcrossRows`. Reading into a reused buffer is twice as
+// fast as into a new one, whose pages are not yet mapped.
 
 const lent = new WeakSet<ArrayBufferLike>();
 /** Held weakly, so that they cost nothing once a search has ended. */
@@ -17,7 +17,7 @@ export function borrowBytes(length: number): Uint8Array<ArrayBuffer> {
   return new Uint8Array(buffer, 0, length);
 }
 
-/** Says that nothing will read the memory under `view` again. Unless it was borrowed, it is left alone. */
+/** Returns a borrowed buffer to the pool; it must not be read again. Other buffers are ignored. */
 export function recycle({ buffer }: ArrayBufferView): void {
   if (lent.delete(buffer)) spares.push(new WeakRef(buffer as ArrayBuffer));
 }

@@ -16,8 +16,8 @@ export function plainRows({ offsets, units }: ExactRows): PlainRows {
   return { offsets, words: wordsOf(units), wide: units instanceof BigInt64Array };
 }
 
-/** Starts `make` on a few spans ahead of the one that is due, since reads run side by side. */
-async function* madeAhead<T>(
+/** Yields `make` of each span in order, with a few calls started early so that reads overlap. */
+async function* prefetched<T>(
   spans: Iterable<Span>,
   make: (span: Span) => Promise<T>,
 ): AsyncGenerator<T> {
@@ -30,18 +30,19 @@ async function* madeAhead<T>(
   while (pending.length > 0) yield await pending.shift()!;
 }
 
-/** The arrays that the combinations reach, in chunks, each with its first and end. */
+/** The arrays that the combinations index, in chunks, each after its span's first and end index. */
 export function eachChunk(
   rows: RowSource,
   { width, longest }: Combinations,
 ): AsyncIterable<[number, number, ExactRows]> {
   const spans = cutSpan([0, Math.min(width, rows.lengthOf(0))], rows.itemsAtOnce);
-  return madeAhead(
+  return prefetched(
     spans,
     async (span) => [...span, (await rows.read([0, rows.length], span, longest)).lists],
   );
 }
 
+/** The indices of a span of combinations that lie from `from` up to `to`, counted from `from`. */
 function clip(
   all: Combinations,
   span: Span,
@@ -60,7 +61,7 @@ function clip(
 
 /**
  * The chunks of a tile's first `width` items, each with at most about `bytes` of values. A chunk
- * lasts only until the next is asked for, unless its rows are in memory.
+ * is valid only until the next is asked for, unless its rows are in memory.
  */
 export async function* chunksOf(
   { problem: { rows: source }, combinations: all }: Listing,
@@ -71,7 +72,7 @@ export async function* chunksOf(
 ): AsyncGenerator<Chunk> {
   const fit = Math.min(Math.min(bytes, CHUNK_BYTES) / sizeOf(rows) / 8, source.itemsAtOnce);
   const spans = cutSpan([0, width], Math.min(fit, MAX_REPEATS) / all.repeats);
-  const chunks = madeAhead(spans, async (items): Promise<Chunk | undefined> => {
+  const chunks = prefetched(spans, async (items): Promise<Chunk | undefined> => {
     const clipped = clip(all, combinations, items);
     if (clipped.indices.length === 0) return undefined;
     const { lists, across } = await source.read(rows, items, all.longest);

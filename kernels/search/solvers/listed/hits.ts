@@ -6,7 +6,7 @@ import { bytesOfIds, idAt, type PackedIds } from "./ids.ts";
 import type { Listing, Tile } from "./listing.ts";
 import { fetchValues, heldValues, type Values } from "./values.ts";
 
-/** Listed matches, in order. Candidate `(row * targets + target) * stride + combination` of a tile. */
+/** A tile's matches, in order. The id of each is `(row * targets + target) * stride + combination`. */
 export class ListedHits implements Hits {
   readonly length: number;
   origin!: Origin;

@@ -1,9 +1,10 @@
 // The matches of a listed batch are ascending 32-bit candidate numbers, held in 16 bits each, or
-// where they are dense, as a bit for every candidate.
+// where they are dense, as a bit for every candidate. These are the array and bitmap containers of
+// a Roaring bitmap, with one kind for a whole batch.
 import { bitCount, countUpTo, lowestBit } from "../../../support/words.ts";
 
 export const BUCKET = 2 ** 16;
-/** Words of a bitmap that are counted together. */
+/** The words of a bitmap that share one entry of its rank index, `starts`. */
 const RUN = 16;
 
 interface Lows {
@@ -15,7 +16,7 @@ interface Lows {
 }
 
 interface Bitmap {
-  /** Bits that are set beyond so many are not ids. */
+  /** Only the first `count` set bits are ids. */
   count: number;
   /** A word for each 32 candidates, the first in its lowest bit. */
   bits: Int32Array;
@@ -42,7 +43,7 @@ function asLows(bits: Int32Array, count: number): Lows {
     while (starts.length * (BUCKET / 32) <= w) starts.push(at);
     let word = bits[w];
     const first = w << 5, end = at + bitCount(word);
-    // Four at a time, though some are overwritten, because each test of the loop is a poor bet.
+    // Writes four ids a turn, to save mispredicted branches. The surplus is overwritten later.
     for (; word !== 0; at += 4) {
       lows[at] = first + lowestBit(word);
       lows[at + 1] = first + lowestBit(word &= word - 1);
@@ -64,7 +65,7 @@ function asBitmap(bits: Int32Array, count: number): Bitmap {
   return { count, bits, starts };
 }
 
-/** The places of the first `count` bits that are set, in the form that is smaller. */
+/** The positions of the first `count` set bits, in whichever encoding is smaller. */
 export function packBits(bits: Int32Array, count: number): Kept {
   return 2 * count > bits.byteLength * (1 + 1 / RUN) ? asBitmap(bits, count) : asLows(bits, count);
 }
@@ -79,7 +80,7 @@ function nextBit(bits: Int32Array, from: number): number {
   return 32 * w + lowestBit(word);
 }
 
-/** The id at a position. It is found sooner from the one `before` it. */
+/** The id at a position. Passing the id `before` it saves a binary search. */
 export function idAt(ids: PackedIds, position: number, before?: number): number {
   if (before !== undefined && "bits" in ids) return nextBit(ids.bits, before + 1);
   let part = before === undefined ? countUpTo(ids.starts, position) - 1 : before >>> 16;

@@ -10,7 +10,7 @@ export interface Listing {
   combinations: Combinations;
 }
 
-/** The part of it in one batch. */
+/** The part of a listing that one batch tries. */
 export interface Tile {
   rows: Span;
   targets: Span;

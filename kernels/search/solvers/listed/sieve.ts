@@ -1,12 +1,12 @@
 // A GPU's tables of partial sums keep only the low 32 bits of a sum, or the low 16, two rows to a word.
-// That decides a candidate where sums are small, and otherwise sifts out nearly all that miss.
+// Those bits decide a candidate where sums are small. Otherwise they reject nearly all non-matches.
 import { least } from "../../model/decimal.ts";
 import { NARROW_TARGET, type Range } from "../../model/targets.ts";
 
 export interface Sieve {
   /** Rows in a word. */
   pack: 1 | 2;
-  /** Whether what passes must still be added up exactly. */
+  /** Whether a candidate that passes must still be added up exactly. */
   verify: boolean;
   /** Whether a word's low half may carry into its high half, whose test must then be wider. */
   carries: boolean;
@@ -14,7 +14,7 @@ export interface Sieve {
   targets: Uint32Array;
 }
 
-/** The sieve for sums no larger in size than `reach`. With `ragged`, some rows are too short. */
+/** The sieve for sums no larger in magnitude than `reach`. With `ragged`, some rows are too short. */
 export function sieveOf(ranges: Range[], reach: bigint, ragged: boolean): Sieve {
   const small = reach < 2n ** 14n;
   const pack = small || ranges.every(({ low, high }) => high - low < NARROW_TARGET) ? 2 : 1;

@@ -1,4 +1,4 @@
-// The GPU form of sums_cpu.ts: a thread to each combination in each row carries its sum.
+// The GPU form of sums_cpu.ts: one thread for each combination in each row adds to its sum.
 import { ONE_BY_ONE, where } from "../../../primitives/where.ts";
 import wideCode from "../../../primitives/wide.wgsl.ts";
 import { launchThreads } from "../../../runtime/launch.ts";

@@ -1,5 +1,5 @@
-// Tries combinations of up to 32 items with four look-ups in tables of partial sums. It notes a bit
-// for each candidate, and so knows how many match before it makes room for them.
+// Tries combinations of up to 32 items with four look-ups in tables of partial sums. It sets a bit
+// for each match, and so knows their number before it allocates their ids.
 import { bitCount, lowestBit } from "../../../support/words.ts";
 import { type Kept, packBits } from "./ids.ts";
 import { type Sifter, sifter, STRIP } from "./sift.ts";
@@ -9,33 +9,37 @@ import { meets, type PlainRows, type TaskBase } from "./task.ts";
 export interface TablesTask extends PlainRows, TaskBase {
   masks: Uint32Array;
   width: number;
-  /** Whether every sum fits 32 bits. If not, the tables only sift out most of what misses. */
+  /** Whether every sum fits 32 bits. If not, the tables only reject most non-matches. */
   narrow: boolean;
-  /** Whether 16 bits are enough in the same way. */
+  /** Whether every sum fits 16 bits. */
   small: boolean;
-  /** Whether some rows are shorter than `width`. */
+  /** Whether some rows are widthFits than `width`. */
   ragged: boolean;
 }
 
-/** Where more than one candidate in so many passes 16 bits, 32 are quicker than verifying. */
-const CROWDED = 256;
+/** If over one candidate in so many passes the 16-bit test, 32-bit tables beat verifying each. */
+const PASS_ONE_IN = 256;
 
-/** Puts a line in a lane, whose least value then stands for the low end of the line's target. */
+/** Loads a line into a lane, biased so that its target's low end is the least signed integer. */
 function loadLine(task: TablesTask, line: number, work: Sifter, lane: number): void {
   const { offsets, words, wide, width, ends } = task;
   const { precision, lines, bases, bounds, items } = work;
   const row = Math.floor(line / (ends.length / 4)), t = line % (ends.length / 4);
   const low = ends[4 * t], high = ends[4 * t + 2], least = -1 << precision - 1;
-  const shorter = (ends[4 * t + 3] - ends[4 * t + 1] - Number(high < low) | 0) === 0;
+  const widthFits = (ends[4 * t + 3] - ends[4 * t + 1] - Number(high < low) | 0) === 0;
   bases[lane] = least - low;
-  bounds[lane] = Math.min(least + ((shorter ? high - low : -1) >>> 0), ~least);
+  bounds[lane] = Math.min(least + ((widthFits ? high - low : -1) >>> 0), ~least);
   const first = offsets[row], length = Math.min(width, offsets[row + 1] - first);
   for (let k = 0; k < 32; k++) {
     items[k * lines + lane] = k < length ? words[wide ? 2 * (first + k) : first + k] : 0;
   }
 }
 
-function holds({ offsets, words, wide, ends }: TablesTask, line: number, mask: number): boolean {
+function matchesExactly(
+  { offsets, words, wide, ends }: TablesTask,
+  line: number,
+  mask: number,
+): boolean {
   const row = Math.floor(line / (ends.length / 4));
   if (32 - Math.clz32(mask) > offsets[row + 1] - offsets[row]) return false;
   let high = 0, low = 0;
@@ -47,7 +51,7 @@ function holds({ offsets, words, wide, ends }: TablesTask, line: number, mask: n
   return meets(ends, line % (ends.length / 4), high, low);
 }
 
-/** Clears those of the `count` bits of a line, for the masks from `start` on, that do not match. */
+/** Clears the false positives among a line's `count` set bits. Bit 0 is for mask `start`. */
 function verify(
   task: TablesTask,
   line: number,
@@ -59,7 +63,7 @@ function verify(
   for (let w = 0; count > 0; w++) {
     while (bits[w] === 0) w++;
     for (let left = bits[w]; left !== 0; left &= left - 1, count--) {
-      if (holds(task, line, task.masks[start + 32 * w + lowestBit(left)] | 0)) kept++;
+      if (matchesExactly(task, line, task.masks[start + 32 * w + lowestBit(left)] | 0)) kept++;
       else bits[w] ^= left & -left;
     }
   }
@@ -67,8 +71,8 @@ function verify(
 }
 
 /**
- * Counts the matches of the lines from `first` to `end`, and notes them in `bits`. It gives up if
- * 16 bits leave too much to verify.
+ * Counts the matches of the lines from `first` to `end`, and sets them in `bits`. Returns
+ * undefined if 16-bit tables pass too many candidates to verify.
  */
 function markLines(
   task: TablesTask,
@@ -78,11 +82,11 @@ function markLines(
   bits?: Int32Array,
 ): number | undefined {
   const { masks } = task, { counts } = work;
-  const stride = Math.ceil(masks.length / 32), rough = work.precision === 16 && !task.small;
-  const exact = task.narrow && !task.ragged && !rough;
+  const stride = Math.ceil(masks.length / 32), truncated = work.precision === 16 && !task.small;
+  const exact = task.narrow && !task.ragged && !truncated;
   for (let line = first; line < end; line++) loadLine(task, line, work, line - first);
   work.build();
-  let count = 0, allowance = (end - first) * masks.length / CROWDED;
+  let count = 0, allowance = (end - first) * masks.length / PASS_ONE_IN;
   for (let start = 0; start < masks.length; start += STRIP) {
     const length = Math.min(STRIP, masks.length - start), words = length + 31 >> 5;
     work.masks.set(masks.subarray(start, start + length));
@@ -93,7 +97,7 @@ function markLines(
       const stale = passed[words - 1] & ~(-1 >>> 32 * words - length);
       passed[words - 1] ^= stale;
       let found = counts[lane] - bitCount(stale);
-      if (rough && (allowance -= found) < 0) return undefined;
+      if (truncated && (allowance -= found) < 0) return undefined;
       if (!exact) found = verify(task, line, start, passed, found);
       if (found > 0) bits?.set(passed, line * stride + (start >> 5));
       count += found;
@@ -111,7 +115,7 @@ export function tablesOnCpu(task: TablesTask & { module: WebAssembly.Module }): 
   for (let first = 0, work = sifter(module, 16); first < lines && count < most;) {
     const end = Math.min(first + work.lines, lines);
     const found = markLines(task, work, first, end, bits);
-    // What was noted before giving up is exact, and is noted again.
+    // The bits that the 16-bit pass has set are true matches, so they need no clearing.
     if (found === undefined) work = sifter(module, 32);
     else [first, count] = [end, Math.min(count + found, most)];
   }

@@ -45,7 +45,7 @@ export async function tablesOnGpu(
   const lines = (task.offsets.length - 1) * targets.length / 2;
   const parts = Math.ceil(task.width / 5);
   const tilesPerGroup = device.link.fxc ? 2 : 8;
-  // The rows go first, so that they travel while the rest is made ready.
+  // The rows go first, so that their upload overlaps the packing of the masks.
   using words = uploaded ?? wordsOn(device, task.words);
   using masks = device.upload(interleave(task.masks, strips));
   using row_offsets = device.upload(task.offsets);

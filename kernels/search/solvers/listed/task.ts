@@ -9,13 +9,15 @@ export interface PlainRows {
   wide: boolean;
 }
 
-/** What every listed task is told. Its candidates are numbered by row, target and combination. */
+/** The fields of every listed task. Its candidates are numbered by row, target and combination. */
 export interface TaskBase {
   /** The low and the high end of each target, as pairs of words. */
   ends: Uint32Array;
+  /** Whether to list the matches, or only count them. */
   list: boolean;
+  /** The task may stop at so many matches. */
   most: number;
-  /** The most matches to hold. */
+  /** The most matches that fit in memory. */
   room: number;
 }
 

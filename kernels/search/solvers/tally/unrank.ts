@@ -1,5 +1,5 @@
 // Unranking: the k-th match, by walking back through a table of counts. Dividing an item's factors
-// out of the table gives the table as it was before that item, so no earlier one need be kept.
+// out of the table gives the table as it was before that item, so only one table is kept.
 import { type Batch, inBatches } from "../../../executor/batch.ts";
 import type { Steps } from "../../../support/steps.ts";
 import { ChoiceList, type Finding } from "../../model/hits.ts";
@@ -10,10 +10,10 @@ import { tableModule } from "./cpu.wat.ts";
 import { isFree, type Window } from "./layout.ts";
 import { moduliFor, remainderTheorem } from "./residues.ts";
 
-/** A match on its way back: what the items before must make, and which of their ways it takes. */
+/** A partly unranked match: the window that the remaining items must meet, and its rank there. */
 interface Path extends Window {
   rank: bigint;
-  /** Each item that it has so far, and then its uses. */
+  /** Pairs of an item chosen so far and its uses. */
   chosen: number[];
 }
 
@@ -21,7 +21,7 @@ interface Path extends Window {
 const CELLS_A_PAUSE = 2 ** 20;
 const PATHS_A_PAUSE = 2 ** 8;
 
-/** The tables of a product, by enough moduli for the counts up to `most`. No path meets a larger. */
+/** The tables of a product, with enough moduli for counts up to `most`, the largest that is read. */
 class Tables {
   readonly #tables: CountTable[];
   readonly #numberOf: (residueOf: (m: number) => number) => bigint;
@@ -44,6 +44,7 @@ class Tables {
     }
   }
 
+  /** The number of combinations of a size whose sums lie from `low` to `high`. */
   ways(size: number, low: number, high: number): bigint {
     return this.#numberOf((m) => {
       let residue = 0;
@@ -58,7 +59,7 @@ class Tables {
   }
 }
 
-/** Where the matches with some ascending ranks start. The empty set is the first of its window. */
+/** The starting path of each of the ascending ranks. The empty set, first in its window, is skipped. */
 function pathsOf(product: Product, tables: Tables, ranks: bigint[]): Path[] {
   const paths: Path[] = [], free = product.freeWays();
   let first = 0n;
@@ -117,7 +118,7 @@ function* walkBack(product: Product, tables: Tables, ranks: bigint[]): Steps<Cho
   return choices;
 }
 
-/** The matches with some ascending ranks, where the windows hold `gross` combinations in all. */
+/** The matches of ascending `ranks`. `gross` counts all the windows, the empty set included. */
 export function* unrank(
   product: Product,
   gross: bigint,
