@@ -4,7 +4,7 @@ import { FIELDS } from "../write/result.ts";
 export const SHARD_FORMAT = "sumsift-shard";
 
 /** Raise this when a reader of the present version would misread a file. Keep reading old ones. */
-export const SHARD_VERSION = 1;
+export const SHARD_VERSION = 2;
 
 const whole = z.int().nonnegative();
 const sha256 = z.string().regex(/^[0-9a-f]{64}$/);
@@ -20,9 +20,22 @@ export const headerSchema = z.object({
   fields: z.array(z.enum(FIELDS)).min(1),
   /** The fields that a table shows. Release 0.2.0 did not write them. */
   tableFields: z.array(z.enum(FIELDS)).optional(),
+  /** For a ranked search: which scores are best, and how many matches are kept. */
+  ranking: z.object({
+    best: z.enum(["least", "greatest"]),
+    limit: whole.optional(),
+    limitEach: whole.optional(),
+  }).optional(),
+  /** For counts by a key: the key. */
+  countBy: z.enum(["row", "target", "item"]).optional(),
 });
 
 export type ShardHeader = z.infer<typeof headerSchema>;
+
+/** The earliest version that has all of a header's keys. A file says no later one than it needs. */
+export function versionOf({ ranking, countBy }: ShardHeader): number {
+  return ranking || countBy ? 2 : 1;
+}
 
 const DECIMAL = /^-?\d+(\.\d+)?$/;
 
@@ -41,11 +54,12 @@ export const entrySchema = z.object({
   values: listOf<string>((item) => typeof item === "string" && DECIMAL.test(item)),
   labels: listOf<string>((item) => typeof item === "string").optional(),
   sum: z.string().regex(DECIMAL),
+  score: z.string().regex(DECIMAL).optional(),
   line: whole.optional(),
   lines: listOf<number>(Number.isSafeInteger).optional(),
 });
 
-/** The same, with what only a table shows. */
+/** An entry with its difference from the target, which a table or a ranking shows. */
 export const tableEntrySchema = entrySchema.extend({
   difference: z.string().regex(DECIMAL).optional(),
   ppm: z.string().regex(DECIMAL).optional(),
@@ -58,7 +72,11 @@ export const summarySchema = z.object({
   count,
   /** Where one list has several targets: this shard's matches of each. */
   targets: z.array(z.object({ count, label: z.string().optional() })).optional(),
-  complete: z.literal(true),
+  /** With `countBy`: this shard's count of each key, and what the input says of each. */
+  counts: z.array(count).optional(),
+  places: z.array(z.object({ line: whole.optional(), label: z.string().optional() })).optional(),
+  /** False only if a ranking has left matches out. */
+  complete: z.boolean(),
   device: z.enum(["gpu", "cpu"]),
   stats: z.object({ peakBytes: z.number(), ms: z.number() }),
 });

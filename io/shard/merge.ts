@@ -1,3 +1,4 @@
+import { Counts } from "../../kernels/executor/collectors/counts.ts";
 import type { Summary } from "../../kernels/executor/summary.ts";
 import { compareMatches } from "../../kernels/search/model/order.ts";
 import { InputError } from "../../kernels/support/errors.ts";
@@ -5,6 +6,7 @@ import { counted } from "../../kernels/support/text.ts";
 import type { Entry, Result } from "../write/result.ts";
 import { ItemUsers, type Verdict } from "../write/verdicts.ts";
 import type { ShardHeader } from "./format.ts";
+import { mergeBest } from "./merge_best.ts";
 import { checkShard, readEntries, type ShardFile } from "./read_shard.ts";
 
 /** The bytes of text to hold at once over all shards, and the bounds on one shard's part of it. */
@@ -20,6 +22,10 @@ export function mismatch(a: ShardHeader, b: ShardHeader): string | undefined {
     return `it is one of ${a.shard.count} shards, not of ${b.shard.count}`;
   }
   if (a.holds !== b.holds) return "only one of the two was run with --count";
+  if (a.countBy !== b.countBy) return "the two were not run with the same --count-by";
+  if (a.ranking?.limit !== b.ranking?.limit || a.ranking?.limitEach !== b.ranking?.limitEach) {
+    return "the two were not run with the same --limit and --limit-each";
+  }
   if (a.release !== b.release) return `it was written by release ${a.release}, not ${b.release}`;
   if (`${a.fields}` !== `${b.fields}`) return "its input was another kind of file";
 }
@@ -119,7 +125,7 @@ async function* interleave(
 function addSummaries(a: Summary, b: Summary): Summary {
   return {
     count: a.count + b.count,
-    complete: true,
+    complete: a.complete && b.complete,
     device: a.device === "gpu" ? "gpu" : b.device,
     stats: {
       peakBytes: Math.max(a.stats.peakBytes, b.stats.peakBytes),
@@ -160,8 +166,23 @@ export async function mergeShards(
   }
   refuse(faults);
   refuse(faultsOfSet(shards));
-  const { fields, tableFields = fields, holds } = shards[0].header;
+  const { fields, tableFields = fields, holds, ranking, countBy: by } = shards[0].header;
   const summary = shards.map((shard): Summary => shard.summary).reduce(addSummaries);
+  if (by) {
+    const all = new Counts(() => []), { places = [] } = shards[0].summary;
+    for (const { summary: { counts = [] } } of shards) all.merge({ counts });
+    const breakdown = { by, placeOf: (at: number) => places[at] };
+    return { fields, summary: () => ({ ...summary, counts: all.counts }), breakdown };
+  }
+  if (ranking) {
+    const { entries, cut } = await mergeBest(shards);
+    const ranked = { count: BigInt(entries.length), complete: summary.complete && !cut, proven: true };
+    return {
+      fields: table ? tableFields : fields,
+      batches: ReadableStream.from([entries.slice(0, most)]),
+      summary: () => ({ ...summary, ...ranked }),
+    };
+  }
   const targets = table ? verdictsOf(shards) : undefined, users = new ItemUsers();
   // The items that targets share are learnt from every match, also those that are not shown.
   async function* batches(): AsyncGenerator<Entry[]> {

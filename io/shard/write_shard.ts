@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { matchMembers, summaryMembers, toJson } from "../write/json.ts";
 import { type Entry, type Result, type TextSink, writeResult } from "../write/result.ts";
-import { endLine, SHARD_FORMAT, SHARD_VERSION, type ShardHeader } from "./format.ts";
+import { endLine, SHARD_FORMAT, type ShardHeader, versionOf } from "./format.ts";
 
 function entryLine(entry: Entry): string {
   const line = entry.line === undefined ? "" : `,"line":${entry.line}`;
@@ -17,14 +17,16 @@ export async function writeShard(
 ): Promise<void> {
   const hash = createHash("sha256");
   await writeResult(result, {
-    head: `${JSON.stringify({ format: SHARD_FORMAT, version: SHARD_VERSION, ...header })}\n`,
+    head: `${JSON.stringify({ format: SHARD_FORMAT, version: versionOf(header), ...header })}\n`,
     entry: entryLine,
     tail(summary): string {
       const targets = result.verdicts?.()?.targets.map(({ count, label }) => ({
         count: `${count}`,
         label,
       }));
-      return `{${summaryMembers(summary)}${targets ? `,"targets":${toJson(targets)}` : ""}}\n`;
+      const places = summary.counts?.map((_, at) => result.breakdown!.placeOf(at));
+      const more = toJson({ targets, places }).slice(1, -1);
+      return `{${summaryMembers(summary)}${more && ","}${more}}\n`;
     },
   }, {
     write(text: string): Promise<void> {

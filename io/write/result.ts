@@ -1,5 +1,6 @@
 import type { Summary } from "../../kernels/executor/summary.ts";
 import type { Match } from "../../kernels/search/model/types.ts";
+import type { Message } from "../../kernels/support/message.ts";
 import type { Breakdown } from "./counts.ts";
 import type { Verdicts } from "./verdicts.ts";
 
@@ -36,6 +37,7 @@ export type Field = typeof FIELDS[number];
 /** The totals of a result. It has `counts` if it has a breakdown. */
 export interface Totals extends Summary {
   readonly counts?: readonly bigint[];
+  readonly fallbackMessage?: Message;
 }
 
 /** The answer of a search or a merge, on its way to a writer. */

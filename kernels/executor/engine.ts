@@ -4,9 +4,11 @@ import type { Device } from "../runtime/storage.ts";
 import {
   DeviceLostError,
   KernelError,
+  messageOf,
   NoAdapterError,
   OutOfMemoryError,
 } from "../support/errors.ts";
+import { type Message, say } from "../support/message.ts";
 import type { Capacity } from "./batch.ts";
 import { Cpu, JOBS_A_WORKER } from "./cpu.ts";
 import type { Placement, RunOptions } from "./options.ts";
@@ -42,7 +44,7 @@ export async function wouldUseHardware(
 /** The GPU or the CPU, opened for one search when its plan is known. */
 export class Engine implements Disposable {
   /** Why the search has left the GPU for the CPU, if it has. */
-  fallback?: string;
+  fallback?: Message;
   device?: Device;
   readonly cpu: Cpu;
   readonly pace: Pace;
@@ -108,9 +110,7 @@ export class Engine implements Disposable {
     const { device = "auto", gpu } = this.options;
     const unable = (gpu ? [KernelError] : GPU_FAULTS).some((kind) => error instanceof kind);
     if (device !== "auto" || !unable) return false;
-    this.fallback = `The GPU could not run this search, so the CPU did. ${
-      (error as Error).message
-    }`;
+    this.fallback = say`The GPU could not run this search, so the CPU did. ${messageOf(error as Error)}`;
     this.device?.[Symbol.dispose]();
     this.device = undefined;
     return true;

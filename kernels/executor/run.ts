@@ -2,6 +2,7 @@
 // whether that was all.
 import { offerCount } from "../runtime/jupyter.ts";
 import { InputError, TimeLimitError } from "../support/errors.ts";
+import { type Message, textOf } from "../support/message.ts";
 import { type Bar, barOf, withBar } from "./bar.ts";
 import { Executor, Stopped, TimeUp } from "./executor.ts";
 import type { Placement, RunOptions } from "./options.ts";
@@ -42,6 +43,7 @@ export class Run<M> implements Summary {
   declare splitFor?: SplitCause[];
   stats = { peakBytes: 0, ms: 0 };
   readonly #given: unknown;
+  #fallback?: Message;
   #prepared?: Promise<Prepared<M>>;
 
   /**
@@ -54,6 +56,11 @@ export class Run<M> implements Summary {
     this.#prepared = Promise.try(prepare);
     this.#prepared.catch(() => {});
     this.stats.ms = Math.round(performance.now() - start);
+  }
+
+  /** `fallback`, with the options that it names as data. */
+  get fallbackMessage(): Message | undefined {
+    return this.#fallback;
   }
 
   /** Runs the search, giving the matches if they are to be listed. */
@@ -85,7 +92,7 @@ export class Run<M> implements Summary {
     } finally {
       const { name, fallback, device, pace: { splitFor } } = executor.engine;
       this.device = name;
-      if (fallback) this.fallback = fallback;
+      if (fallback) this.fallback = textOf(this.#fallback = fallback);
       if (splitFor.size > 0) this.splitFor = [...splitFor].sort();
       this.stats = {
         peakBytes: device?.allocator.peak ?? 0,

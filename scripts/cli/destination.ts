@@ -7,6 +7,7 @@ import { InputError } from "../../kernels/support/errors.ts";
 import { counted } from "../../kernels/support/text.ts";
 import type { Flags } from "./flags.ts";
 import type { Status } from "./status.ts";
+import { commandLineText } from "./wording.ts";
 
 /** What a table on a terminal shows, unless `--limit` or `--sample` asks for a number of matches. */
 const ON_SCREEN = { matches: 20, items: 40 };
@@ -65,7 +66,7 @@ export async function openDestination(
     });
     await output.commit();
     const { count, complete, fallback, proven, timedOut } = result.summary();
-    if (fallback) status.note(fallback);
+    if (fallbackMessage) status.note(commandLineText(fallbackMessage));
     const matches = counted(count, "match", "matches");
     if (path && Deno.stderr.isTerminal()) status.note(`${matches}. The result is in ${path}.`);
     // A table and a JSON object say this themselves.

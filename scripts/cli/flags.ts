@@ -1,6 +1,7 @@
 // The one table of commands and flags. Parsing, checking, help and suggestions all read it.
 import type { z } from "zod";
 import { FORMATS } from "../../io/write/formats.ts";
+import { ALGORITHMS } from "../../kernels/search/model/query.ts";
 import { countCondition, sumCondition } from "./conditions.ts";
 import * as kind from "./values.ts";
 
@@ -110,6 +111,7 @@ const ANSWER = {
 const RUNNING = {
   "device": takes("KIND", kind.oneOf(["auto", "gpu", "cpu"]), "auto (the default), gpu or cpu"),
   "memory": takes("SIZE", kind.bytes, "the most working memory, such as 256MiB"),
+  "algorithm": takes("NAME", kind.oneOf(ALGORITHMS), `use only this one: ${ALGORITHMS.join(", ")}`),
   "force": turnsOn("run a search that would be refused as too slow"),
   "shard": takes("I/N", kind.share, "run share I of N, from 0, into the --output file"),
   "skip-finished": turnsOn("do nothing if --output already holds this shard"),

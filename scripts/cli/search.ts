@@ -2,7 +2,8 @@ import type { NoteListener } from "../../io/read/input.ts";
 import type { Format } from "../../io/write/formats.ts";
 import { toJson } from "../../io/write/json.ts";
 import type { Explanation, SearchOptions } from "../../kernels/search/model/types.ts";
-import { explainSums } from "../../kernels/search/search.ts";
+import { explain } from "../../kernels/search/explain.ts";
+import { counting, listing } from "../../kernels/search/run.ts";
 import { formatBytes } from "../../kernels/support/bytes.ts";
 import { formatCount } from "../../kernels/support/display.ts";
 import { openDestination } from "./destination.ts";
@@ -13,17 +14,22 @@ import { checkSearchFlags } from "./search_rules.ts";
 import type { Status } from "./status.ts";
 import { commandLineText } from "./wording.ts";
 
+function roughly(amount: number): string {
+  if (amount > 1e290) return "more than 1e+290";
+  return `about ${amount < 1e12 ? formatCount(Number(amount.toPrecision(2))) : amount.toExponential(0)}`;
+}
+
 function explanationText(explanation: Explanation, format: Format): string {
   if (format !== "table") return `${toJson(explanation)}\n`;
-  const { algorithm, work, ms, bytes, summary, refusal } = explanation;
+  const { algorithm, work, ms, worstMs, bytes, summary, refusal } = explanation;
+  const likely = ms === worstMs ? "" : `likely ${roughly(ms / 1000)} s, and `;
+  const time = worstMs === undefined
+    ? `${roughly(ms / 1000)} s`
+    : `cannot be foreseen: ${likely}at worst ${roughly(worstMs / 1000)} s`;
   return `${summary}\n\n` +
     `  algorithm  ${algorithm}\n` +
-    `  work       about ${
-      work < 1e21 ? formatCount(Number(work.toPrecision(2))) : work.toExponential(0)
-    } steps\n` +
-    `  time       about ${
-      ms < 1e12 ? formatCount(Number((ms / 1000).toPrecision(2))) : (ms / 1000).toExponential(0)
-    } s\n` +
+    `  work       ${ms === worstMs ? "at worst " : ""}${roughly(work)} steps\n` +
+    `  time       ${time}\n` +
     `  memory     about ${formatBytes(bytes)}\n` +
     (refusal ? `\nThis search would be refused. ${refusal}\n` : "");
 }
@@ -50,6 +56,7 @@ export async function search(files: string[], flags: Flags, status: Status): Pro
     timeLimit,
     closest,
     shard,
+    algorithm: flags.algorithm,
     force,
     onProgress,
   };
@@ -57,7 +64,9 @@ export async function search(files: string[], flags: Flags, status: Status): Pro
   const count = flags.count || "count-by" in flags;
 
   if (flags.explain) {
-    const explanation = await explainSums(job.query, { ...options, count });
+    const intent = count ? counting(flags["count-by"]) : listing(0);
+    const { refusal, ...rest } = await explain(job.query, options, intent);
+    const explanation = { ...rest, ...refusal && { refusal: commandLineText(refusal) } };
     await output.write(explanationText(explanation, format));
     await output.commit();
   } else if (shard) {

@@ -24,12 +24,7 @@ const CLASHES: [FlagName, FlagName[], string][] = [
   ],
   ["sample", ["count", "count-by"], "a sample is listed, not counted"],
   ["by", ["combinations"], "the index lists already say which items to try"],
-  [
-    "shard",
-    ["limit", "limit-each", "sample", "closest", "rank", "maximize", "minimize"],
-    "the answer would depend on the other shards",
-  ],
-  ["shard", ["count-by"], "a shard file holds only one count"],
+  ["shard", ["sample", "closest"], "the answer would depend on the other shards"],
   ["shard", ["compact"], "a shard file holds whole matches, which merge can make compact"],
   ["shard", ["time-limit"], "a shard file holds the whole of its share"],
   ["shard", ["explain"], "it is the whole search that is explained"],

@@ -13,6 +13,7 @@ import type { Job } from "./load_query.ts";
 import { countOf, fieldsOf, listOf } from "./results.ts";
 import type { Status } from "./status.ts";
 import { VERSION } from "./version.ts";
+import { commandLineText } from "./wording.ts";
 
 /** Whether `path` already holds this very shard, intact. Says why not, if it holds another. */
 async function isFinished(path: string, header: ShardHeader, status: Status): Promise<boolean> {
@@ -41,26 +42,32 @@ export async function searchShard(
   const shard = flags.shard!;
   const name = `Shard ${shard.index}/${shard.count}`;
   // A merge may be asked for any format, so a shard holds all that a table shows.
-  const wanted = { lines: true, table: true };
+  // A shard of a ranking cannot tell how many answers a target has, which only a table shows.
+  const { query: { rank } } = job, { limit, limitEach } = options, countBy = flags["count-by"];
+  const count = flags.count || !!countBy, ranked = !!rank && !count;
+  const wanted = { lines: true, table: !ranked };
+  const best = typeof rank === "object" && "maximize" in rank ? "greatest" : "least";
   const header: ShardHeader = {
     release: VERSION,
     query: await hashQuery(job.query),
     shard,
-    holds: flags.count ? "count" : "matches",
+    holds: count ? "count" : "matches",
     fields: fieldsOf(job, options, { ...wanted, table: false }),
     tableFields: fieldsOf(job, options, wanted),
+    ranking: ranked ? { best, limit, limitEach } : undefined,
+    countBy,
   };
   if (flags["skip-finished"] && await isFinished(flags.output!, header, status)) {
     return status.note(`${name} is already finished, in ${flags.output}.`);
   }
-  const result = flags.count
-    ? await countOf(job, options, wanted)
+  const result = count
+    ? await countOf(job, options, wanted, countBy)
     : listOf(job, options, wanted, Infinity);
   await writeShard(header, result, output);
   await output.commit();
-  const { count, fallback } = result.summary();
-  if (fallback) status.note(fallback);
+  const { count: found, fallbackMessage } = result.summary();
+  if (fallbackMessage) status.note(commandLineText(fallbackMessage));
   status.note(
-    `${name}: ${counted(count, "match", "matches")}, in ${flags.output}.`,
+    `${name}: ${counted(found, "match", "matches")}, in ${flags.output}.`,
   );
 }

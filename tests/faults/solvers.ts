@@ -8,10 +8,10 @@ export default [
     "search/listed",
   ],
   [
-    "a matched row is copied without its last value",
+    "a later batch reads the values of the first rows",
     "search/solvers/listed/values.ts",
-    "k < width; k++",
-    "k < width - 1; k++",
+    "rows.offsets.subarray(span[0])",
+    "rows.offsets",
     "search/listed",
   ],
   [
@@ -150,7 +150,7 @@ export default [
   [
     "a wide target is cut to its low word",
     "search/solvers/listed/tables_cpu.ts",
-    "shorter ? high - low : -1",
+    "widthFits ? high - low : -1",
     "high - low",
     "search/listed",
   ],

@@ -1,6 +1,6 @@
 // What the planner says of a search that it will not run.
 import { InputError, LimitError } from "../../support/errors.ts";
-import { type Message, option, say } from "../../support/message.ts";
+import { forPrograms, type Message, option, say } from "../../support/message.ts";
 import type { Algorithm, Query } from "../model/types.ts";
 import { WORK } from "../solvers/costs.ts";
 import type { Goal } from "../solvers/solver.ts";
@@ -55,7 +55,7 @@ export function tooManyToList(amount: string, { rank }: Query, limit: number): L
     : say`Take the first with ${option("limit")}, the shortest with ${
       option("rank", "size")
     } too, or a fair few with ${option("sample")}`;
-  const streaming = rank ? "" : say` Or take them in batches with ${option("streamSums")}.`;
+  const streaming = rank ? "" : forPrograms(say` Or take them in batches with ${option("streamSums")}.`);
   return new LimitError(
     say`There are ${amount} matches, too many to hold or list. ${fewer}; or count them with ${
       option("countSums")

@@ -14,6 +14,7 @@ import { ListedHits } from "./hits.ts";
 import type { Kept, PackedIds } from "./ids.ts";
 import type { Listing, Tile } from "./listing.ts";
 import { sieveOf } from "./sieve.ts";
+import { repaysSifter, siftModule } from "./sift.wat.ts";
 import { type Chunk, type Grid, Sums, sumsOnCpu } from "./sums_cpu.ts";
 import { tablesOnCpu, type TablesTask } from "./tables_cpu.ts";
 import { endsOf, STRIP, type TaskBase } from "./task.ts";
@@ -54,7 +55,7 @@ export function* batchesOf(
   const { engine, bytes, arrayBytes, pace } = capacity;
   const count = sizeOf(whole.combinations);
   const tables = !!held && !!combinations.masks && count >= TABLE_COMBINATIONS &&
-    (engine === "cpu" || arrayBytes >= 4 * STRIP);
+    (engine === "cpu" ? repaysSifter(whole, combinations.longest) : arrayBytes >= 4 * STRIP);
   const stride = tables && engine !== "cpu" ? Math.ceil(count / STRIP) * STRIP : count;
   const memory = Math.min(bytes / 2, arrayBytes), { kernel, stepsEach } = costOf(job, tables);
   const rowBytes = held
@@ -175,7 +176,8 @@ class ListedBatch implements EngineBatch<Finding> {
   async #keptOnCpu(cpu: Cpu, signal: AbortSignal): Promise<Kept> {
     if (this.tables) {
       const task = this.#tablesTask(), { words, masks } = task;
-      return await cpu.run(tablesOnCpu, { ...task, words: words.slice(), masks: masks.slice() });
+      const copies = { words: words.slice(), masks: masks.slice() };
+      return await cpu.run(tablesOnCpu, { ...task, ...copies, module: await siftModule() });
     }
     const grid = this.#grid();
     const chunks = this.#chunks(grid, this.capacity.bytes / 4, signal);

@@ -6,6 +6,7 @@ import { cutSpan, sizeOf, type Span } from "../../../support/span.ts";
 import { WordList } from "../../../support/words.ts";
 import { COSTS, KERNELS } from "../costs.ts";
 import { type Factor, tallyOnCpu } from "./cpu.ts";
+import { tableModule } from "./cpu.wat.ts";
 import { isFree, type Layout } from "./layout.ts";
 import { moduliFor, remainderTheorem } from "./residues.ts";
 
@@ -88,7 +89,10 @@ export class Readings {
       return {
         weight: weight * sizeOf(span) / moduli.length,
         onGpu: async (device) => [span, await (await gpuForm()).tallyOnGpu(device, task, pace)],
-        onCpu: async (cpu) => [span, (await cpu.run(tallyOnCpu, task)).words],
+        onCpu: async (cpu) => {
+          const module = await tableModule(sizes * sums, factors.length * moduli.length);
+          return [span, (await cpu.run(tallyOnCpu, { ...task, module })).words];
+        },
         split: () =>
           sizeOf(span) > 1 ? cutSpan(span, Math.ceil(sizeOf(span) / 2)).map(batchOf) : undefined,
       };

@@ -2,7 +2,6 @@
 // combinations of each size and sum is a coefficient of a product of polynomials, one for each item,
 // which is multiplied out in a table. Walking back through it gives any match by its rank.
 // Time: items × sums × sizes × the words of a count. Memory: sums × sizes.
-import { type Batch, inBatches } from "../../../executor/batch.ts";
 import { formatCount } from "../../../support/display.ts";
 import type { Part } from "../../../support/span.ts";
 import { least } from "../../model/decimal.ts";
@@ -97,15 +96,13 @@ function planTally(model: Model, goal: Goal): Plan | undefined {
         const each = by && (byItem?.(counts, gross, total).map(own) ?? shares);
         return yield { ...findingOf(model, goal, count), each };
       }
-      yield* executor.run((function* (): Generator<Batch<Finding>> {
-        for (const ranks of ranksOf(total, part, goal)) {
-          const choices = yield* inBatches(unrank(product, gross, ranks));
-          yield {
-            weight: weight / 2 * ranks.length / Math.min(Number(end - first), limit + 1),
-            onHost: () => findingOf(model, goal, BigInt(ranks.length), choices),
-          };
-        }
-      })());
+      for (const ranks of ranksOf(total, part, goal)) {
+        const choices = await executor.finish(await unrank(product, gross, ranks));
+        yield* executor.run([{
+          weight: weight / 2 * ranks.length / Math.min(Number(end - first), limit + 1),
+          onHost: () => findingOf(model, goal, BigInt(ranks.length), choices),
+        }]);
+      }
     },
   };
 }

@@ -1,16 +1,17 @@
 // Unranking: the k-th match, by walking back through a table of counts. Dividing an item's factors
-// out of the table gives the table as it was before that item, so no earlier one need be kept.
+// out of the table gives the table as it was before that item, so only one table is kept.
 import type { Steps } from "../../../support/steps.ts";
 import { ChoiceList } from "../../model/hits.ts";
 import type { Product } from "./count.ts";
 import { CountTable, type Factor } from "./cpu.ts";
+import { tableModule } from "./cpu.wat.ts";
 import { isFree, type Window } from "./layout.ts";
 import { moduliFor, remainderTheorem } from "./residues.ts";
 
-/** A match on its way back: what the items before must make, and which of their ways it takes. */
+/** A partly unranked match: the window that the remaining items must meet, and its rank there. */
 interface Path extends Window {
   rank: bigint;
-  /** Each item that it has so far, and then its uses. */
+  /** Pairs of an item chosen so far and its uses. */
   chosen: number[];
 }
 
@@ -18,15 +19,15 @@ interface Path extends Window {
 const CELLS_A_PAUSE = 2 ** 20;
 const PATHS_A_PAUSE = 2 ** 8;
 
-/** The tables of a product, by enough moduli for the counts up to `most`. No path meets a larger. */
+/** The tables of a product, with enough moduli for counts up to `most`, the largest that is read. */
 class Tables {
   readonly #tables: CountTable[];
   readonly #numberOf: (residueOf: (m: number) => number) => bigint;
   #sincePause = 0;
 
-  constructor(private readonly product: Product, most: bigint) {
+  constructor(private readonly product: Product, most: bigint, module?: WebAssembly.Module) {
     const { sizes, sums } = product.layout, moduli = moduliFor(most.toString(2).length);
-    this.#tables = moduli.map((modulus) => new CountTable(sizes, sums, modulus));
+    this.#tables = moduli.map((modulus) => new CountTable(sizes, sums, modulus, module));
     this.#numberOf = remainderTheorem(moduli);
   }
 
@@ -41,6 +42,7 @@ class Tables {
     }
   }
 
+  /** The number of combinations of a size whose sums lie from `low` to `high`. */
   ways(size: number, low: number, high: number): bigint {
     return this.#numberOf((m) => {
       let residue = 0;
@@ -55,7 +57,7 @@ class Tables {
   }
 }
 
-/** Where the matches with some ascending ranks start. The empty set is the first of its window. */
+/** The starting path of each of the ascending ranks. The empty set, first in its window, is skipped. */
 function pathsOf(product: Product, tables: Tables, ranks: bigint[]): Path[] {
   const paths: Path[] = [], free = product.freeWays();
   let first = 0n;
@@ -70,10 +72,8 @@ function pathsOf(product: Product, tables: Tables, ranks: bigint[]): Path[] {
   return paths;
 }
 
-/** The matches with some ascending ranks, where the windows hold `gross` combinations in all. */
-export function* unrank(product: Product, gross: bigint, ranks: bigint[]): Steps<ChoiceList> {
+function* walkBack(product: Product, tables: Tables, ranks: bigint[]): Steps<ChoiceList> {
   const { layout, layout: { model: { uses }, climb, shifts, mirrored } } = product;
-  const tables = new Tables(product, gross / product.freeWays());
   yield* tables.apply("multiply", product.factors);
   const paths = pathsOf(product, tables, ranks);
   const takeFree = (path: Path, k: number): number => {
@@ -114,4 +114,11 @@ export function* unrank(product: Product, gross: bigint, ranks: bigint[]): Steps
   const choices = new ChoiceList();
   for (const { id, chosen } of paths) choices.push(id, chosen);
   return choices;
+}
+
+/** The matches of ascending `ranks`. `gross` counts all the windows, the empty set included. */
+export async function unrank(product: Product, gross: bigint, ranks: bigint[]): Promise<Steps<ChoiceList>> {
+  const { layout, factors } = product;
+  const module = await tableModule(layout.sizes * layout.sums, 2 * factors.length);
+  return walkBack(product, new Tables(product, gross / product.freeWays(), module), ranks);
 }
