@@ -176,7 +176,11 @@ export async function mergeShards(
   }
   if (ranking) {
     const { entries, cut } = await mergeBest(shards);
-    const ranked = { count: BigInt(entries.length), complete: summary.complete && !cut, proven: true };
+    const ranked = {
+      count: BigInt(entries.length),
+      complete: summary.complete && !cut,
+      proven: true,
+    };
     return {
       fields: table ? tableFields : fields,
       batches: ReadableStream.from([entries.slice(0, most)]),

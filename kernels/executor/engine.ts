@@ -7,6 +7,7 @@ import {
   messageOf,
   NoAdapterError,
   OutOfMemoryError,
+  type SumsiftError,
 } from "../support/errors.ts";
 import { type Message, say } from "../support/message.ts";
 import type { Capacity } from "./batch.ts";
@@ -110,7 +111,9 @@ export class Engine implements Disposable {
     const { device = "auto", gpu } = this.options;
     const unable = (gpu ? [KernelError] : GPU_FAULTS).some((kind) => error instanceof kind);
     if (device !== "auto" || !unable) return false;
-    this.fallback = say`The GPU could not run this search, so the CPU did. ${messageOf(error as Error)}`;
+    this.fallback = say`The GPU could not run this search, so the CPU did. ${
+      messageOf(error as SumsiftError)
+    }`;
     this.device?.[Symbol.dispose]();
     this.device = undefined;
     return true;

@@ -77,7 +77,14 @@ async function* counted(
   intent: Intent,
 ): AsyncGenerator<Finding> {
   const { executor, options, query } = planner, { by, counts } = intent.counting!;
-  counts.cover(by === "target" ? query.targets?.length ?? 1 : 0);
+  // With `by` and no targets, a query has keys and no problem.
+  counts.cover(
+    {
+      target: query.targets?.length ?? 1,
+      row: Number(!!query.by),
+      item: query.by?.items.length ?? 0,
+    }[by],
+  );
   const next = async (): Promise<IteratorResult<Problem>> => {
     const result = await problems.next();
     if (!result.done && by !== "target") counts.cover(result.value.keys(by));

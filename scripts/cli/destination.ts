@@ -65,7 +65,7 @@ export async function openDestination(
       },
     });
     await output.commit();
-    const { count, complete, fallback, proven, timedOut } = result.summary();
+    const { count, complete, fallbackMessage, proven, timedOut } = result.summary();
     if (fallbackMessage) status.note(commandLineText(fallbackMessage));
     const matches = counted(count, "match", "matches");
     if (path && Deno.stderr.isTerminal()) status.note(`${matches}. The result is in ${path}.`);

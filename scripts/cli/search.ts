@@ -16,7 +16,9 @@ import { commandLineText } from "./wording.ts";
 
 function roughly(amount: number): string {
   if (amount > 1e290) return "more than 1e+290";
-  return `about ${amount < 1e12 ? formatCount(Number(amount.toPrecision(2))) : amount.toExponential(0)}`;
+  return `about ${
+    amount < 1e12 ? formatCount(Number(amount.toPrecision(2))) : amount.toExponential(0)
+  }`;
 }
 
 function explanationText(explanation: Explanation, format: Format): string {

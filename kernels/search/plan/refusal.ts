@@ -55,7 +55,9 @@ export function tooManyToList(amount: string, { rank }: Query, limit: number): L
     : say`Take the first with ${option("limit")}, the shortest with ${
       option("rank", "size")
     } too, or a fair few with ${option("sample")}`;
-  const streaming = rank ? "" : forPrograms(say` Or take them in batches with ${option("streamSums")}.`);
+  const streaming = rank
+    ? ""
+    : forPrograms(say` Or take them in batches with ${option("streamSums")}.`);
   return new LimitError(
     say`There are ${amount} matches, too many to hold or list. ${fewer}; or count them with ${
       option("countSums")

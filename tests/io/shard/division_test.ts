@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { countSums } from "../../../mod.ts";
+import { countSums, explainSums } from "../../../mod.ts";
 import { VERSION } from "../../../scripts/cli/version.ts";
 import { words } from "../../support.ts";
 
@@ -9,6 +9,7 @@ const QUERIES = {
   listed: { values: amounts(12, 30), target: 90 },
   "join by items": { values: amounts(36, 2 ** 28), target: { min: 2.4e9, max: 2.4e9 + 99 } },
   "join by size": { values: amounts(400, 2 ** 22), target: 8e6, maxSize: 4 },
+  "hash join": { values: amounts(40, 2 ** 30), target: 1.1e10 },
   tally: { values: amounts(50, 100), target: 300 },
 };
 
@@ -30,7 +31,7 @@ const DIVISIONS = {
   },
 };
 
-DIVISIONS["0.3.0"] = DIVISIONS["0.2.0"];
+DIVISIONS["0.3.0"] = { ...DIVISIONS["0.2.0"], "hash join": [0, 0, 0] };
 
 // Merging trusts shards of one release to fit together. To cut the work in another way, raise the
 // version, and record its division here.
@@ -40,5 +41,6 @@ Deno.test("a release always divides a search among shards in the same way", asyn
     const shards = [0, 1, 2].map((index) => ({ shard: { index, count: 3 }, device: "cpu" }));
     division[name] = (await Promise.all(shards.map((o) => countSums(query, o)))).map(Number);
   }
+  assert.match((await explainSums(QUERIES["hash join"], { count: true })).summary, /by a hash/);
   assert.deepEqual(division, DIVISIONS[VERSION]);
 });

@@ -6,7 +6,7 @@ import { planJoin } from "../../../kernels/search/solvers/join/join.ts";
 import { countSums, explainSums, findSums } from "../../../mod.ts";
 import { gpuTest, holds, words } from "../../support.ts";
 import { bruteForce, comparable, listQueries } from "./brute_force.ts";
-import { shardsAgree } from "./checks.ts";
+import { holdsIfAble, shardsAgree } from "./checks.ts";
 import { eachPlanAgrees } from "./plans.ts";
 
 async function agrees(query, options) {
@@ -16,7 +16,7 @@ async function agrees(query, options) {
     const able = await explainSums(query, { ...forced, count: true }).then(() => true, (error) => {
       assert.match(
         error.message,
-        algorithm === "tally" ? /would not fit/ : /^The listed.*distinct/,
+        algorithm === "tally" ? /would not fit/ : /^The listed.*equal values/,
       );
       return false;
     });
@@ -75,14 +75,17 @@ Deno.test("shards are disjoint and complete, whatever the query and the algorith
     fc.constantFrom("join", "listed", "tally", "branch", undefined),
     fc.boolean(),
   );
-  await holds(cases, 400, async ([{ target, targets, ...rest }, count, algorithm, zero]) => {
-    const aim = targets
-      ? { targets: zero ? [...targets, 0] : targets }
-      : { target: zero ? 0 : target };
-    await shardsAgree({ ...rest, ...aim }, count, { algorithm }).catch((error) => {
-      if (!/algorithm cannot run/.test(error.message)) throw error;
-    });
-  });
+  await holdsIfAble(
+    cases,
+    400,
+    (each) => each[2],
+    async ([{ target, targets, ...rest }, count, algorithm, zero]) => {
+      const aim = targets
+        ? { targets: zero ? [...targets, 0] : targets }
+        : { target: zero ? 0 : target };
+      await shardsAgree({ ...rest, ...aim }, count, { algorithm });
+    },
+  );
 });
 
 gpuTest("shards of a count leave the empty set out, whichever of them meets it", async (gpu) => {

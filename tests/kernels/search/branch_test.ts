@@ -26,8 +26,7 @@ Deno.test("a walk, and a walk whose leaves are joined, agree with brute force", 
       eachPlanAgrees(
         query,
         { device: "cpu" },
-        (model, goal) =>
-          [planWalk(model, goal), planCore(model, goal, [4])].filter(Boolean),
+        (model, goal) => [planWalk(model, goal), planCore(model, goal, [4])].filter(Boolean),
       ),
   );
 });

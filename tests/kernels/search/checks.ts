@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { countSums, countSumsBy, findSums } from "../../../mod.ts";
+import { holds } from "../../support.ts";
 import { bruteForce, comparable, listQueries } from "./brute_force.ts";
 
 export const algorithms = fc.constantFrom(undefined, "listed", "join", "tally", "branch", "branch");
@@ -15,11 +16,28 @@ export const queries = fc.oneof(listQueries(10), listQueries(6, 3)).map((
   { distinct: _, ...query },
 ) => query);
 
-/** Runs a check, unless the algorithm that it asks for cannot take the query. */
-export function ifAble(check) {
-  return check.catch((error) => {
-    if (!/algorithm cannot run/.test(error.message)) throw error;
+/**
+ * Checks a property of random cases, of which an algorithm that is asked for may refuse some. Each
+ * algorithm must run at least a third of its cases. `algorithmOf` gives the one of a case.
+ */
+export async function holdsIfAble(cases, runs, algorithmOf, check) {
+  const tallies = new Map();
+  await holds(cases, runs, async (each) => {
+    const algorithm = algorithmOf(each), tally = tallies.get(algorithm) ?? { ran: 0, refused: 0 };
+    tallies.set(algorithm, tally);
+    await check(each).then(() => tally.ran++, (error) => {
+      if (!algorithm || !isUnable(error)) throw error;
+      tally.refused++;
+    });
   });
+  for (const [algorithm, { ran, refused }] of tallies) {
+    assert.ok(2 * ran + 4 >= refused, `${algorithm} ran ${ran} cases and refused ${refused}`);
+  }
+  assert.ok([...tallies.values()].some(({ ran }) => ran > 0));
+}
+
+export function isUnable(error) {
+  return /algorithm cannot run/.test(error.message);
 }
 
 function widened(query, by) {
@@ -158,4 +176,35 @@ export async function shardsAgree(query, count, options) {
   const texts = (all) => comparable(all, query).map((match) => JSON.stringify(match)).sort();
   assert.deepEqual(texts(matches), texts(expected));
   assert.equal(total, BigInt(expected.length));
+}
+
+/** Checks that the best of the shards' matches are the best of all, and that no match is in two. */
+export async function rankedShardsAgree([query, options], count) {
+  const shards = [];
+  for (let index = 0; index < count; index++) {
+    shards.push(await findSums(query, { ...options, device: "cpu", shard: { index, count } }));
+  }
+  const sign = query.rank.maximize ? -1n : 1n, { limit, limitEach } = options;
+  const best = (matches, most) =>
+    matches.toSorted((a, b) => ascending(sign * BigInt(a.score), sign * BigInt(b.score))).slice(
+      0,
+      most,
+    );
+  const all = shards.flatMap((found) => [...found]);
+  assert.equal(new Set(all.map(keyOf)).size, all.length);
+  const each = [...Map.groupBy(all, caseOf).values()].flatMap((some) => best(some, limitEach));
+  const outline = (matches) =>
+    matches.map((match) => `${limit ? "" : caseOf(match)} ${match.score}`).sort();
+  assert.deepEqual(outline(best(each, limit)), outline([...await findSums(query, options)]));
+  assert.ok(shards.every(({ proven }) => proven));
+}
+
+export async function countedShardsAgree([query, algorithm, by], count) {
+  const sums = (await countSumsBy(query, by)).map((each) => -each);
+  for (let index = 0; index < count; index++) {
+    const counts = await countSumsBy(query, by, { algorithm, shard: { index, count } });
+    assert.equal(counts.length, sums.length);
+    counts.forEach((each, key) => sums[key] += each);
+  }
+  assert.deepEqual(sums, sums.map(() => 0n));
 }

@@ -2,35 +2,41 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { countSums, countSumsBy, findSums } from "../../../mod.ts";
-import { gpuTest, holds, words } from "../../support.ts";
+import { gpuTest, words } from "../../support.ts";
 import { bruteForce, listQueries } from "./brute_force.ts";
 import {
   algorithms,
   breakdowns,
   caseOf,
+  countedShardsAgree,
   countsAgree,
   countsOf,
-  ifAble,
+  holdsIfAble,
   keyOf,
+  rankedShardsAgree,
   sampleAgrees,
   samples,
   selections,
   selectsAsBruteForce,
 } from "./checks.ts";
 
+const asked = ([, { algorithm }]) => algorithm, second = ([, algorithm]) => algorithm;
+
 Deno.test("every ranking and limit agrees with brute force, whatever the algorithm", async () => {
-  await holds(
+  await holdsIfAble(
     selections,
     2000,
-    ([query, options]) => ifAble(selectsAsBruteForce(query, { ...options, device: "cpu" })),
+    asked,
+    ([query, options]) => selectsAsBruteForce(query, { ...options, device: "cpu" }),
   );
 });
 
 gpuTest("on the GPU, every ranking and limit agrees with brute force", async (gpu) => {
-  await holds(
+  await holdsIfAble(
     selections,
     40,
-    ([query, options]) => ifAble(selectsAsBruteForce(query, { ...options, gpu })),
+    asked,
+    ([query, options]) => selectsAsBruteForce(query, { ...options, gpu }),
   );
 }, [{}]);
 
@@ -96,48 +102,64 @@ Deno.test("with a limit or a sample, counts by a key are of the matches that are
 });
 
 Deno.test("counts by row, target and item agree with brute force", async () => {
-  await holds(breakdowns, 1200, (each) => ifAble(countsAgree(each, { device: "cpu" })));
+  await holdsIfAble(breakdowns, 1200, second, (each) => countsAgree(each, { device: "cpu" }));
 });
 
 gpuTest("on the GPU, counts by row, target and item agree with brute force", async (gpu) => {
-  await holds(breakdowns, 40, (each) => ifAble(countsAgree(each, { gpu })));
+  await holdsIfAble(breakdowns, 40, second, (each) => countsAgree(each, { gpu }));
 }, [{}]);
+
+Deno.test("shards of a ranking, and of counts by a key, merge to the whole", async () => {
+  const shards = fc.integer({ min: 2, max: 5 }), ranked = selections.filter(([{ rank }]) => rank);
+  await holdsIfAble(
+    fc.tuple(ranked, shards),
+    500,
+    ([each]) => asked(each),
+    (each) => rankedShardsAgree(...each),
+  );
+  await holdsIfAble(
+    fc.tuple(breakdowns, shards),
+    300,
+    ([each]) => second(each),
+    (each) => countedShardsAgree(...each),
+  );
+});
 
 Deno.test("with by, each target is searched among the items that have its key", async () => {
   const keys = fc.array(fc.constantFrom("a", "b", "b", "c"), { minLength: 9, maxLength: 9 });
   const lists = listQueries(9).filter(({ targets }) => targets).map((
     { distinct: _, minUses: __, ...query },
   ) => query);
-  await holds(
-    fc.tuple(lists, keys, keys, algorithms),
+  await holdsIfAble(
+    fc.tuple(lists, algorithms, keys, keys),
     300,
-    ([plain, itemKeys, targetKeys, algorithm]) =>
-      ifAble((async () => {
-        const by = {
-          items: itemKeys.slice(0, plain.values.length),
-          targets: targetKeys.slice(0, plain.targets.length),
-        };
-        const query = { ...plain, by, targetLabels: by.targets },
-          options = { algorithm, device: "cpu" };
-        const expected = bruteForce(plain)
-          .filter(({ target, indices }) => indices.every((k) => by.items[k] === by.targets[target]))
-          .map((match) => ({ ...match, targetLabel: by.targets[match.target] }));
-        assert.deepEqual([...await findSums(query, options)], expected);
-        assert.deepEqual(
-          await countSumsBy(query, "item", options),
-          countsOf(query, expected, "item"),
-        );
-        const fewest = await findSums({ ...query, rank: "size" }, { ...options, limitEach: 1 });
-        const sizes = [...Map.groupBy(expected, caseOf).values()].map((some) =>
-          Math.min(...some.map(({ indices }) => indices.length))
-        );
-        assert.deepEqual([...fewest].map(({ indices }) => indices.length), sizes);
-      })()),
+    second,
+    async ([plain, algorithm, itemKeys, targetKeys]) => {
+      const by = {
+        items: itemKeys.slice(0, plain.values.length),
+        targets: targetKeys.slice(0, plain.targets.length),
+      };
+      const query = { ...plain, by, targetLabels: by.targets },
+        options = { algorithm, device: "cpu" };
+      const expected = bruteForce(plain)
+        .filter(({ target, indices }) => indices.every((k) => by.items[k] === by.targets[target]))
+        .map((match) => ({ ...match, targetLabel: by.targets[match.target] }));
+      assert.deepEqual([...await findSums(query, options)], expected);
+      assert.deepEqual(
+        await countSumsBy(query, "item", options),
+        countsOf(query, expected, "item"),
+      );
+      const fewest = await findSums({ ...query, rank: "size" }, { ...options, limitEach: 1 });
+      const sizes = [...Map.groupBy(expected, caseOf).values()].map((some) =>
+        Math.min(...some.map(({ indices }) => indices.length))
+      );
+      assert.deepEqual([...fewest].map(({ indices }) => indices.length), sizes);
+    },
   );
 });
 
 Deno.test("a sample has different matches, in order, and repeats with its seed", async () => {
-  await holds(samples, 400, (each) => ifAble(sampleAgrees(each, { device: "cpu" })));
+  await holdsIfAble(samples, 400, second, (each) => sampleAgrees(each, { device: "cpu" }));
 });
 
 Deno.test("samples are uniform over rows, targets and matches", async () => {

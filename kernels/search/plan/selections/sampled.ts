@@ -27,7 +27,9 @@ export function sampleSelector(planner: Planner): Selector {
       return (drawn = sample.draw(total)).ranks;
     };
     const byRanks = planner.offer(row, planner.goal(true, size, { kind: "sample", draw }));
-    const plan = directOr(planner, byRanks, () => offerListing(planner, row, room));
+    // A draw learns the number of matches soonest, and so whether a sample of this size has room.
+    const plan = room < Infinity && byRanks ||
+      directOr(planner, byRanks, () => offerListing(planner, row, room));
     if (!plan) throw planner.unable(row);
     return plan === byRanks ? into(plan, (match) => drawn.add(match)) : listed(plan);
   }

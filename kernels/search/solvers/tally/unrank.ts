@@ -117,7 +117,11 @@ function* walkBack(product: Product, tables: Tables, ranks: bigint[]): Steps<Cho
 }
 
 /** The matches of ascending `ranks`. `gross` counts all the windows, the empty set included. */
-export async function unrank(product: Product, gross: bigint, ranks: bigint[]): Promise<Steps<ChoiceList>> {
+export async function unrank(
+  product: Product,
+  gross: bigint,
+  ranks: bigint[],
+): Promise<Steps<ChoiceList>> {
   const { layout, factors } = product;
   const module = await tableModule(layout.sizes * layout.sums, 2 * factors.length);
   return walkBack(product, new Tables(product, gross / product.freeWays(), module), ranks);
