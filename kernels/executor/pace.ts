@@ -98,15 +98,27 @@ export class Pace {
     return result;
   }
 
-  /** Has `launch` queue each piece of some work, and waits for the GPU after all but the last. */
-  async inSlices(work: Work, launch: (slice: Span) => void): Promise<void> {
+  /**
+   * Has `launch` queue each piece of some work, and waits for the GPU after
+   * each. The wait after the last is `finish`, which may read the results.
+   */
+  async inSlices<T>(
+    work: Work,
+    launch: (slice: Span) => void,
+    finish: () => Promise<T>,
+  ): Promise<T> {
     for (const slice of this.pieces(work)) {
-      if (slice[1] === work.span[1]) return launch(slice);
-      await this.timed(work.kernel, sizeOf(slice) * work.stepsEach, async () => {
-        launch(slice);
-        using marker = this.engine.device!.zeros("u32", 1);
-        await marker.read();
-      });
+      const timed = <R>(wait: () => Promise<R>): Promise<R> =>
+        this.timed(work.kernel, sizeOf(slice) * work.stepsEach, () => (launch(slice), wait()));
+      if (slice[1] === work.span[1]) return await timed(finish);
+      await timed(() => this.wait());
     }
+    return await finish();
+  }
+
+  /** Waits until the GPU has run all that is queued. */
+  async wait(): Promise<void> {
+    using marker = this.engine.device!.zeros("u32", 1);
+    await marker.read();
   }
 }

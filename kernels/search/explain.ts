@@ -66,7 +66,7 @@ export async function explain(
   const { algorithm, method } = hardest;
   const foreseen = worst.time <= RISK.foreseen * expected.time;
   // A plan with no forecast has no likely figure to give.
-  const { work, time } = forecasts.has("none") && !foreseen ? worst : expected;
+  const { work, time } = forecasts.has("none") ? worst : expected;
   const likely = forecasts.has("none") ? "" : `likely ${stepsText(work)}, and `;
   const cost = foreseen
     ? `: ${stepsText(work)}`

@@ -48,7 +48,7 @@ export interface Knapsack {
   sized: boolean;
   /** The side constraints, less those that every choice meets. */
   sides: Side[];
-  /** The number of matches, where they have been counted. */
+  /** The number of matches to plan for, in place of the estimate. */
   count?: number;
 }
 

@@ -49,7 +49,7 @@ export function planNothing(algorithm: Plan["algorithm"] = "join"): Plan {
   };
 }
 
-/** The offer with the least price. If its estimate is rough, the other solvers are its fallback. */
+/** The offer with the least price. If its estimate is rough, it may be planned again as it runs. */
 function bestOffer(model: Model, goal: Goal, solvers: Solver[]): Plan | undefined {
   let best: Plan | undefined, chosen: Solver | undefined;
   for (const solver of solvers) {
@@ -61,7 +61,12 @@ function bestOffer(model: Model, goal: Goal, solvers: Solver[]): Plan | undefine
   if (best?.forecast !== "rough" || model.row.problem.part.count > 1) return best;
   const patience = Math.max(RISK.overrun * best.work, WORK.quick);
   const others = solvers.filter((solver) => solver !== chosen);
-  return withFallback(best, goal, patience, () => bestOffer(model, goal, others));
+  return withFallback(best, goal, patience, () => {
+    // Matches have proved rarer than estimated, so the plans for there being none are asked for too.
+    const whole = model.count === 0 ? undefined : bestOffer({ ...model, count: 0 }, goal, solvers);
+    const isNew = whole && (whole.algorithm !== best.algorithm || whole.method !== best.method);
+    return cheapest([isNew ? whole : undefined, bestOffer(model, goal, others)], priceOf);
+  });
 }
 
 /** The best offer for a model, with equal items taken as one or not. */

@@ -31,7 +31,7 @@ const DIVISIONS = {
   },
 };
 
-DIVISIONS["0.3.0"] = { ...DIVISIONS["0.2.0"], "hash join": [0, 0, 0] };
+DIVISIONS["0.3.0"] = { ...DIVISIONS["0.2.0"], "hash join": [85, 78, 54] };
 
 // Merging trusts shards of one release to fit together. To cut the work in another way, raise the
 // version, and record its division here.

@@ -109,8 +109,8 @@ Deno.test("a shard that is replaced during the merge fails it", async () => {
 });
 
 Deno.test("a later format version is refused with the remedy", async () => {
-  using folder = new Folder({ later: '{"format":"sumsift-shard","version":2,"new":true}\n' });
-  await refused([`${folder.path}/later`], /version 2.*release that wrote it/);
+  using folder = new Folder({ later: '{"format":"sumsift-shard","version":3,"new":true}\n' });
+  await refused([`${folder.path}/later`], /version 3.*release that wrote it/);
 });
 
 // The sample files stand for those that users hold. Never regenerate them.

@@ -37,7 +37,8 @@ const wide = { values: amounts(36, 2 ** 28), target: { min: 2.4e9, max: 2.4e9 + 
 const JOBS = {
   rule: (gpu) => rule.find(gpu, { rows: 4096, variants: 4096 }),
   listed: (gpu) => findSums(rowSearch("sparse", 8192, 4096), { gpu }),
-  "hash join": (gpu) => findSums(list("any-48"), { gpu, algorithm: "join", limit: 40 }),
+  "hash join": (gpu) =>
+    findSums(list("any-48"), { gpu, algorithm: "join", limit: 40, memoryLimit: 2 ** 25 }),
   "sorted join": (gpu) => findSums(wide, { gpu, algorithm: "join" }),
   "sorted join, limited": (gpu) =>
     findSums({ ...wide, values: amounts(50, 2 ** 28) }, { gpu, algorithm: "join", limit: 9 }),
@@ -47,17 +48,12 @@ const answerOf = (found) => found.columns.i ? found.columns : [...found];
 Deno.test("on an adapter a hundred times slower, waits stay short and answers stay the same", async () => {
   for (const [name, job] of Object.entries(JOBS)) {
     const probe = await onClock(1, job);
-    // The fast adapter takes 10 ms for the longest of the first few waits.
-    const groupMs = 10 / Math.max(...probe.waits.slice(0, 4));
+    // The fast adapter takes 10 ms for the longest of the first dispatches of the kernels.
+    const groupMs = 10 / Math.max(...probe.waits);
     const [fast, slow] = [await onClock(groupMs, job), await onClock(100 * groupMs, job)];
-    console.log(
-      name,
-      fast.waits.map(Math.round).join(),
-      "|",
-      slow.waits.map(Math.round).join().slice(0, 150),
-    );
     assert.ok(Math.max(...slow.waits) < 2000, `${name}: ${slow.waits}`);
-    assert.ok(slow.waits.slice(-3).every((ms) => ms < 300), `${name}: ${slow.waits}`);
+    const median = slow.waits.toSorted((a, b) => a - b)[slow.waits.length >> 1];
+    assert.ok(median < 200, `${name}: ${slow.waits}`);
     assert.ok(slow.waits.length > fast.waits.length, name);
     assert.deepEqual(slow.result.splitFor, ["time"], name);
     assert.deepEqual(answerOf(slow.result), answerOf(fast.result), name);

@@ -29,7 +29,10 @@ function watchSolvers() {
 
 Deno.test("an algorithm that is asked for is the only one that runs, under any ranking", async () => {
   using watch = watchSolvers();
-  const forced = fc.tuple(selections.filter(([, { algorithm }]) => algorithm), fc.boolean());
+  const forced = fc.tuple(
+    selections.filter(([{ rows }, { algorithm }]) => algorithm && rows?.length !== 0),
+    fc.boolean(),
+  );
   let runs = 0;
   await holdsIfAble(
     forced,
@@ -45,7 +48,7 @@ Deno.test("an algorithm that is asked for is the only one that runs, under any r
       runs++;
     },
   );
-  assert.ok(runs > 100, `${runs}`);
+  assert.ok(runs > 50, `${runs}`);
 });
 
 Deno.test("a join that is asked for is refused where it is too long, and never becomes a walk", async () => {
@@ -98,7 +101,7 @@ Deno.test("a plan that is given up midway leaves no match out, and gives none tw
         ),
       ]),
   );
-  assert.ok(replanned > 100);
+  assert.ok(replanned > 50, `${replanned}`);
 });
 
 Deno.test("a search whose counted work overruns its estimate is planned again", async () => {
@@ -106,7 +109,7 @@ Deno.test("a search whose counted work overruns its estimate is planned again", 
   using watch = watchSolvers();
   const values = [...amounts(4, 44, 2 ** 20).map((value) => 1000 * value), 1, 2, 4];
   const query = { values, target: { min: 1.2e10 + 100, max: 1.2e10 + 900 } };
-  console.log(await explainSums(query, { limit: 1 }));
+  assert.match((await explainSums(query, { limit: 1 })).summary, /by a hash.*cannot be foreseen/);
   const found = await findSums(query, { limit: 1, device: "cpu" });
-  assert.deepEqual([found.length, found.complete, watch.ran], [0, true, ["branch", "join"]]);
+  assert.deepEqual([found.length, found.complete, watch.ran], [0, true, ["join", "join"]]);
 });

@@ -4,6 +4,7 @@ import { gather } from "../../../primitives/columns.ts";
 import { launchThreads } from "../../../runtime/launch.ts";
 import { eachThread } from "../../../runtime/shader.ts";
 import type { Device } from "../../../runtime/storage.ts";
+import type { Span } from "../../../support/span.ts";
 import { COSTS, KERNELS } from "../costs.ts";
 import type { TallyTask } from "./cpu.ts";
 
@@ -31,18 +32,22 @@ export async function tallyOnGpu(
   task.moduli.forEach((_, m) => first.write(new Uint32Array([1]), m * cells));
   let [before, after] = [first, second];
   const stepsEach = COSTS.cell * first.length;
-  await pace.inSlices({ span: [0, factors.length], kernel: KERNELS.tally, stepsEach }, (slice) => {
+  const multiply = (slice: Span): void => {
     for (const [size, sum, sign] of factors.slice(...slice)) {
       const factor = { size, sum, subtracts: Number(sign < 0) };
       launchThreads(device, STEP, first.length, { before, after, moduli, cells, sums, ...factor });
       [before, after] = [after, before];
     }
-  });
-  using indices = device.upload(
-    new Uint32Array(wanted.length * moduli.length).map((_, k) =>
-      Math.floor(k / wanted.length) * cells + wanted[k % wanted.length]
-    ),
-  );
-  using picked = gather({ words: before }, indices);
-  return await picked.words.read() as Uint32Array;
+  };
+  const readCells = async (): Promise<Uint32Array> => {
+    using indices = device.upload(
+      new Uint32Array(wanted.length * moduli.length).map((_, k) =>
+        Math.floor(k / wanted.length) * cells + wanted[k % wanted.length]
+      ),
+    );
+    using picked = gather({ words: before }, indices);
+    return await picked.words.read() as Uint32Array;
+  };
+  const work = { span: [0, factors.length], kernel: KERNELS.tally, stepsEach } as const;
+  return await pace.inSlices(work, multiply, readCells);
 }

@@ -132,8 +132,7 @@ export class DeviceTables implements Disposable {
           using some = device.upload(ys.subarray(2 * first, 2 * end));
           const slice = { ys: some, first_number: first * width };
           launchThreads(device, shader, width * (end - first), { ...args, ...slice });
-          device.link.flush();
-        });
+        }, () => this.pace.wait());
       }
       if (shader === COUNT) {
         queueScan(offsets, offsets, { count: offsets.length })[Symbol.dispose]();
@@ -172,17 +171,17 @@ export class DeviceTables implements Disposable {
     ends.forEach((end, run) => args[`end_${run}`] = end);
     Object.assign(args, { bounds, hits, tuples, tallies });
     const shader = classesShader(device, this.sums, halves.some(({ slice }) => slice.count > 1));
-    await this.pace.inSlices(
+    const early = Math.min(tuples.length, 4 * EARLY_MATCHES);
+    const [[, crowded, count], first] = await this.pace.inSlices(
       { span: classes, kernel: KERNELS.hashed, stepsEach },
       (slice) => launch(device, shader, sizeOf(slice), { ...args, first_class: slice[0] }),
+      () => {
+        launchThreads(device, VERIFY, room, args);
+        return readBack({ array: tallies }, { array: tuples, end: early }) as Promise<
+          Uint32Array[]
+        >;
+      },
     );
-    launchThreads(device, VERIFY, room, args);
-
-    const early = Math.min(tuples.length, 4 * EARLY_MATCHES);
-    const [[, crowded, count], first] = await readBack({ array: tallies }, {
-      array: tuples,
-      end: early,
-    }) as Uint32Array[];
     if (crowded) {
       throw new OutOfMemoryError(
         say`The hits of one batch do not fit. Raise ${option("memoryLimit")}.`,

@@ -97,7 +97,8 @@ export function byItems(model: Model, goal: Goal): Strategy | undefined {
   const lengths = quarters.map((members) => countOf(members, maxSize, min));
   if (Math.max(...lengths) > 1.01 * MAX_ENTRIES) return undefined;
 
-  const candidates = expectedCandidates(model), expected = candidates * jointSelectivity(model);
+  const candidates = expectedCandidates(model),
+    expected = model.count ?? candidates * jointSelectivity(model);
   const fold = shouldFold(model, goal, candidates);
   const filtered = model.sides.length > 0 && !narrows(goal) ? candidates : 0;
   const [left, right] = [0, 2].map((q) =>

@@ -104,7 +104,8 @@ export function bySize(model: Model, goal: Goal): Strategy | undefined {
     const split = splitOf(model, size);
     if (!split) return undefined;
     const { sizes, entries, pairs } = split;
-    const candidates = expectedCandidates(model, [size, size]), expected = candidates * selectivity;
+    const candidates = expectedCandidates(model, [size, size]),
+      expected = model.count ?? candidates * selectivity;
     // The tables join in every order, and all but one of those are filtered out.
     const orders = Math.exp(
       totalOf(sizes.map((k, q) => logChoose(totalOf(sizes.slice(0, q + 1)), k))),
