@@ -31,6 +31,8 @@ function lowestBitOf(value: number): number {
 
 /** The short decimal that a double plainly is, but for the rounding errors of float arithmetic. */
 export function beneathNoise(value: number): number | undefined {
+  // Most amounts are seen to have at most 12 digits without being written out.
+  if (Math.abs(value) < 1e6 && Math.round(value * 1e6) / 1e6 === value) return undefined;
   const [mantissa, exponent] = Math.abs(value).toExponential().split("e");
   const digits = mantissa.replace(".", ""), whole = Math.max(0, Number(exponent) + 1);
   if (digits.length < 13 || Number.isInteger(value)) return undefined;

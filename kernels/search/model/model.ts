@@ -125,12 +125,14 @@ export function rangesIn(
   const size = abs(step);
   // Counted from the least sum, so that division rounds down.
   const origin = shift + step * (step > 0n ? min : max);
-  return clampRanges(targets, 0n, size * (max - min), origin).map(({ id, low, high }) => {
-    const [first, last] = size === 1n ? [low, high] : [(low + size - 1n) / size, high / size];
-    return step > 0n
-      ? { id, low: min + first, high: min + last }
-      : { id, low: max - last, high: max - first };
-  }).filter(({ low, high }) => low <= high);
+  const ranges = clampRanges(targets, 0n, size * (max - min), origin);
+  for (const range of ranges) {
+    const first = size === 1n ? range.low : (range.low + size - 1n) / size;
+    const last = size === 1n ? range.high : range.high / size;
+    range.low = step > 0n ? min + first : max - last;
+    range.high = step > 0n ? min + last : max - first;
+  }
+  return size === 1n ? ranges : ranges.filter(({ low, high }) => low <= high);
 }
 
 /** The least and the greatest sum of a side's weights. */

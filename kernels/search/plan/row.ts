@@ -51,10 +51,12 @@ export function planNothing(algorithm: Plan["algorithm"] = "join"): Plan {
 
 /** The offer with the least price. If its estimate is rough, it may be planned again as it runs. */
 function bestOffer(model: Model, goal: Goal, solvers: Solver[]): Plan | undefined {
+  const offers: Plan[] = [];
   let best: Plan | undefined, chosen: Solver | undefined;
   for (const solver of solvers) {
     if (best && best.work < solver.planningWork) continue;
-    const plan = solver.planModel?.(model, goal, best);
+    const plan = solver.planModel?.(model, goal, offers);
+    if (plan) offers.push(plan);
     if (plan && (!best || priceOf(plan) < priceOf(best))) [best, chosen] = [plan, solver];
   }
   // Shards cannot agree on when to give a plan up, and they must all divide the same one.

@@ -82,8 +82,8 @@ export interface Solver {
   /** Why it may have no plan, to follow "cannot run this query:". */
   limits: string;
   planProblem?(problem: Problem, goal: Goal): Plan | undefined;
-  /** `rival` is the cheapest plan of the solvers that were asked before it. */
-  planModel?(model: Model, goal: Goal, rival?: Plan): Plan | undefined;
+  /** `rivals` are the plans of the solvers that were asked before it. */
+  planModel?(model: Model, goal: Goal, rivals: Plan[]): Plan | undefined;
 }
 
 /** Runs a plan. Each finding is taken by the caller before a later stage is decided on. */

@@ -33,15 +33,22 @@ async function onClock(groupMs, job) {
 
 const amounts = (length, span) => Array.from(words(5, length), (x) => x % span + 1);
 const rule = defineSearch({ match: "return (i ^ j) % 4099u == 7u;" });
-const wide = { values: amounts(36, 2 ** 28), target: { min: 2.4e9, max: 2.4e9 + 999 } };
+const wide = { values: amounts(35, 2 ** 28), target: { min: 2.3e9, max: 2.3e9 + 999 } };
 const JOBS = {
   rule: (gpu) => rule.find(gpu, { rows: 4096, variants: 4096 }),
   listed: (gpu) => findSums(rowSearch("sparse", 8192, 4096), { gpu }),
   "hash join": (gpu) =>
     findSums(list("any-48"), { gpu, algorithm: "join", limit: 40, memoryLimit: 2 ** 25 }),
   "sorted join": (gpu) => findSums(wide, { gpu, algorithm: "join" }),
-  "sorted join, limited": (gpu) =>
-    findSums({ ...wide, values: amounts(50, 2 ** 28) }, { gpu, algorithm: "join", limit: 9 }),
+  // The first search sets the pace, so that the batch which meets the limit runs in slices.
+  async "sorted join, limited"(gpu) {
+    await findSums(wide, { gpu, algorithm: "join", limit: 9 });
+    return await findSums({ ...wide, target: { min: 2.3e9, max: 2.4e9 } }, {
+      gpu,
+      algorithm: "join",
+      limit: 9,
+    });
+  },
 };
 const answerOf = (found) => found.columns.i ? found.columns : [...found];
 

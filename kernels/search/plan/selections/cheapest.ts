@@ -75,7 +75,7 @@ export function planCheapest(
   const selection = { kind: "cheapest", objective, bound: () => best.bound } as const;
   const goal = planner.goal(true, best.size, selection);
   const offers = planner.solversFor(goal).flatMap((solver) =>
-    solver.planModel?.(model, goal) ?? []
+    solver.planModel?.(model, goal, []) ?? []
   );
   const direct = cheapest(offers.filter(({ forecast }) => forecast !== "none"));
   const sure = directOr(planner, direct, () => offerListing(planner, problem));

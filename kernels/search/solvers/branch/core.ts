@@ -258,9 +258,9 @@ export const core: Solver = {
   ...BRANCH,
   selections: ["all"],
   planningWork: PLANNING.core,
-  planModel(model, goal, rival) {
+  planModel(model, goal, rivals) {
     // Without a limit every leaf is joined, which is slower than one join of all the items.
-    const outdone = rival && (rival.algorithm === "join" || rival.work < WORK.quick);
+    const outdone = rivals.some(({ algorithm, work }) => algorithm === "join" || work < WORK.quick);
     return goal.limit === Infinity && outdone ? undefined : planCore(steered(model, goal), goal);
   },
 };

@@ -1,4 +1,3 @@
-import { ascending } from "../../model/decimal.ts";
 import type { Range } from "../../model/targets.ts";
 
 /** Ranges by their low ends, as doubles that are wider by `slack`, for finding those near a sum. */
@@ -13,7 +12,7 @@ export class SortedRanges {
   readonly #reaches: Float64Array;
 
   constructor(ranges: Range[], slack: number) {
-    this.exact = ranges.toSorted((a, b) => ascending(a.low, b.low));
+    this.exact = ranges.toSorted((a, b) => a.low < b.low ? -1 : Number(a.low > b.low));
     this.lows = new Float64Array(ranges.length + 1).fill(Infinity);
     this.highs = new Float64Array(ranges.length);
     this.#reaches = new Float64Array(ranges.length);

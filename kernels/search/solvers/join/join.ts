@@ -24,10 +24,12 @@ export const join: Solver = {
   selections: ["all", "nearest"],
   planningWork: PLANNING.join,
   limits: "its tables would be too large",
-  planModel(given, goal, rival) {
+  planModel(given, goal, rivals) {
     const model = steered(given, goal), plan = planJoin(model, goal);
     // A join that goes by size looks at every match, where a tally counts equal ones together.
-    const repeats = model.sized && rival?.algorithm === "tally" ? multiplicityOf(model) : 0;
+    const repeats = model.sized && rivals.some(({ algorithm }) => algorithm === "tally")
+      ? multiplicityOf(model)
+      : 0;
     return plan && { ...plan, worstWork: plan.worstWork + repeats };
   },
 };

@@ -25,6 +25,12 @@ function seriesOf({ sizes, sums }: Layout, size: number, sum: number, uses: numb
   return factors;
 }
 
+/** About how many factors the product of a layout has. */
+export function factorsIn({ model: { uses }, sums, windows }: Layout): number {
+  const series = uses.reduce((all, most) => all + (most > 1 ? Math.log2(most + 1) + 1 : 1), 0);
+  return series + (windows.some(({ low, high }) => low < high) ? Math.log2(sums) : 0);
+}
+
 /** The polynomial whose coefficients count a model's combinations. */
 export class Product {
   /** The factors of each item. */

@@ -11,7 +11,7 @@ import type { Model } from "../../model/model.ts";
 import { COSTS, KERNELS, PLANNING } from "../costs.ts";
 import { findingOf, type Goal, type Plan, type Solver, steered } from "../solver.ts";
 import { itemReadings, readItems } from "./by_item.ts";
-import { Product, Readings } from "./count.ts";
+import { factorsIn, Product, Readings } from "./count.ts";
 import { smallestLayout } from "./layout.ts";
 import { MODULUS_BITS } from "./residues.ts";
 import { unrank } from "./unrank.ts";
@@ -51,9 +51,8 @@ function planTally(model: Model, goal: Goal): Plan | undefined {
   const read = 2 * windows.length + (by === "item" ? itemReadings(layout) : 0);
   const bytes = 8 * (cells + read);
   if (bytes > memory.table || moduli > MAX_MODULI || read > MAX_READINGS) return undefined;
-  const product = new Product(layout, bits);
 
-  const pass = COSTS.cell * product.factors.length * cells;
+  const pass = COSTS.cell * factorsIn(layout) * cells;
   const expected = list ? expectedMatches(model) : 0,
     listed = Math.min(expected, limit + 1);
   // The walk back needs only as many moduli as the count turns out to have.
@@ -75,7 +74,7 @@ function planTally(model: Model, goal: Goal): Plan | undefined {
     method: `counts in a table of ${formatCount(cells)} sizes and sums, ` +
       (list ? "and walks back through it to each match" : "without listing"),
     async *run(executor, { part, weight }): AsyncGenerator<Finding> {
-      const readings = new Readings(product);
+      const product = new Product(layout, bits), readings = new Readings(product);
       const ids = [...new Set(windows.map(({ id }) => id))],
         numbers = new Map(ids.map((id, k) => [id, k]));
       for (const { id, size, low, high } of windows) {

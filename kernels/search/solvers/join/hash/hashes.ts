@@ -47,13 +47,15 @@ export function collisionsOf(hashes: bigint[], uses: Float64Array, items: number
   const sums = new Float64Array(DRAWS);
   let seed = 1;
   for (const item of items) {
-    const fingerprint = modulo(hashes[item], PRIME), ways = (uses[item] + 1) / 2 ** 32;
+    const fingerprint = modulo(hashes[item], PRIME), ways = uses[item] + 1;
     for (let k = 0; k < DRAWS; k++) {
-      seed ^= seed << 13, seed ^= seed >>> 17, seed ^= seed << 5;
-      sums[k] += fingerprint * Math.floor((Math.imul(seed, 0x2545f491) >>> 0) * ways);
+      seed = Math.imul(seed, 0x2c9277b5) + 1 | 0;
+      sums[k] += fingerprint * ((Math.imul(seed ^ seed >>> 15, 0x2545f491) >>> 16) * ways >>> 16);
     }
   }
-  const sorted = Uint32Array.from(sums, (sum) => sum % PRIME).sort();
+  const sorted = new Uint32Array(DRAWS);
+  for (let k = 0; k < DRAWS; k++) sorted[k] = sums[k] - PRIME * Math.floor(sums[k] / PRIME);
+  sorted.sort();
   let pairs = 0;
   for (let k = 1, run = 0; k < DRAWS; k++) pairs += run = sorted[k] === sorted[k - 1] ? run + 1 : 0;
   // One or two equal pairs may be chance.
