@@ -33,22 +33,21 @@ async function onClock(groupMs, job) {
 
 const amounts = (length, span) => Array.from(words(5, length), (x) => x % span + 1);
 const rule = defineSearch({ match: "return (i ^ j) % 4099u == 7u;" });
-const wide = { values: amounts(35, 2 ** 28), target: { min: 2.3e9, max: 2.3e9 + 999 } };
+const halves = (width) => ({ values: amounts(31, 2 ** 28), target: { min: 2e9, max: 2e9 + width } });
+
+/** A sorted join of one batch, after some that have set the pace. */
+async function sortedJoin(gpu, query, limit) {
+  for (let k = 0; k < 2; k++) await countSums(halves(9999), { gpu, algorithm: "join" });
+  return await findSums(query, { gpu, algorithm: "join", limit });
+}
+
 const JOBS = {
   rule: (gpu) => rule.find(gpu, { rows: 4096, variants: 4096 }),
   listed: (gpu) => findSums(rowSearch("sparse", 8192, 4096), { gpu }),
   "hash join": (gpu) =>
     findSums(list("any-48"), { gpu, algorithm: "join", limit: 40, memoryLimit: 2 ** 25 }),
-  "sorted join": (gpu) => findSums(wide, { gpu, algorithm: "join" }),
-  // The first search sets the pace, so that the batch which meets the limit runs in slices.
-  async "sorted join, limited"(gpu) {
-    await findSums(wide, { gpu, algorithm: "join", limit: 9 });
-    return await findSums({ ...wide, target: { min: 2.3e9, max: 2.4e9 } }, {
-      gpu,
-      algorithm: "join",
-      limit: 9,
-    });
-  },
+  "sorted join": (gpu) => sortedJoin(gpu, halves(9999)),
+  "sorted join, limited": (gpu) => sortedJoin(gpu, halves(1e7), 9),
 };
 const answerOf = (found) => found.columns.i ? found.columns : [...found];
 
