@@ -15,6 +15,8 @@ export const headerSchema = z.object({
   release: z.string(),
   query: sha256,
   shard: z.object({ index: whole, count: whole }).refine(({ index, count }) => index < count),
+  /** The algorithm that was asked for. Each divides the work in its own way. */
+  algorithm: z.string().optional(),
   /** Whether the file lists its matches or only counts them. */
   holds: z.enum(["matches", "count"]),
   fields: z.array(z.enum(FIELDS)).min(1),
@@ -33,8 +35,8 @@ export const headerSchema = z.object({
 export type ShardHeader = z.infer<typeof headerSchema>;
 
 /** The earliest version that has all of a header's keys. A file says no later one than it needs. */
-export function versionOf({ ranking, countBy }: ShardHeader): number {
-  return ranking || countBy ? 2 : 1;
+export function versionOf({ ranking, countBy, algorithm }: ShardHeader): number {
+  return ranking || countBy || algorithm ? 2 : 1;
 }
 
 const DECIMAL = /^-?\d+(\.\d+)?$/;

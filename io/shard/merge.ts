@@ -22,6 +22,7 @@ export function mismatch(a: ShardHeader, b: ShardHeader): string | undefined {
     return `it is one of ${a.shard.count} shards, not of ${b.shard.count}`;
   }
   if (a.holds !== b.holds) return "only one of the two was run with --count";
+  if (a.algorithm !== b.algorithm) return "the two were not run with the same --algorithm";
   if (a.countBy !== b.countBy) return "the two were not run with the same --count-by";
   if (a.ranking?.limit !== b.ranking?.limit || a.ranking?.limitEach !== b.ranking?.limitEach) {
     return "the two were not run with the same --limit and --limit-each";
@@ -174,6 +175,9 @@ export async function mergeShards(
     const breakdown = { by, placeOf: (at: number) => places[at] };
     return { fields, summary: () => ({ ...summary, counts: all.counts }), breakdown };
   }
+  const targets = table ? verdictsOf(shards) : undefined, users = new ItemUsers();
+  const addUser = (entry: Entry): void =>
+    users.add(entry, (k) => ({ line: entry.lines?.[k], label: entry.labels?.[k] }));
   if (ranking) {
     const { entries, cut } = await mergeBest(shards);
     const ranked = {
@@ -181,19 +185,25 @@ export async function mergeShards(
       complete: summary.complete && !cut,
       proven: true,
     };
+    for (const entry of targets ? entries : []) {
+      targets![entry.target!].count++;
+      addUser(entry);
+    }
+    const { limit = Infinity, limitEach = 0 } = ranking;
+    for (const target of targets ?? []) {
+      target.exact = ranked.complete || entries.length < limit && target.count < limitEach;
+    }
     return {
       fields: table ? tableFields : fields,
       batches: ReadableStream.from([entries.slice(0, most)]),
       summary: () => ({ ...summary, ...ranked }),
+      verdicts: () => targets && { targets, shared: users.shared },
     };
   }
-  const targets = table ? verdictsOf(shards) : undefined, users = new ItemUsers();
   // The items that targets share are learnt from every match, also those that are not shown.
   async function* batches(): AsyncGenerator<Entry[]> {
     for await (const entries of interleave(shards, targets ? Infinity : most, table)) {
-      for (const entry of targets ? entries : []) {
-        users.add(entry, (k) => ({ line: entry.lines?.[k], label: entry.labels?.[k] }));
-      }
+      if (targets) entries.forEach(addUser);
       yield entries.slice(0, most);
       most = Math.max(0, most - entries.length);
     }

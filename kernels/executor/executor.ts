@@ -62,7 +62,7 @@ export class Executor implements Disposable {
 
   constructor(private readonly options: RunOptions & Placement, worker?: URL) {
     const { signal, timeLimit = Infinity } = options;
-    this.engine = new Engine(options, () => this.#takeTurn(), worker);
+    this.engine = new Engine(options, () => this.takeTurn(), worker);
     this.#signal = AbortSignal.any([signal ?? [], this.#stop.signal].flat());
     this.#deadline = performance.now() + timeLimit;
     if (timeLimit < MAX_DELAY_MS) {
@@ -94,7 +94,7 @@ export class Executor implements Disposable {
   }
 
   /** Gives the event loop a turn if one is due, and throws if the search is to stop. */
-  async #takeTurn(): Promise<void> {
+  async takeTurn(): Promise<void> {
     if (performance.now() - this.#lastTurn > TURN_MS) {
       await signalTurn();
       this.#lastTurn = performance.now();
@@ -105,7 +105,7 @@ export class Executor implements Disposable {
 
   /** Runs work that lies outside any batch, in slices. The first slice runs whatever the time. */
   async finish<T>(steps: Steps<T>): Promise<T> {
-    for (;; await this.#takeTurn()) {
+    for (;; await this.takeTurn()) {
       const step = advance(steps);
       if (step.done) return step.value;
     }
@@ -217,7 +217,7 @@ export class Executor implements Disposable {
     const queue: Queued<R>[] = [];
     try {
       for (let more = true; more || queue.length > 0;) {
-        await this.#takeTurn();
+        await this.takeTurn();
         more &&= await this.#fill(queue, source);
         const head = queue.shift();
         if (!head) continue;

@@ -33,7 +33,7 @@ export async function selectorOf(
     async plan(problem): Promise<Plan> {
       if (closest && problem.rows.length * problem.bounds.length > 0) {
         const { planClosest } = await import("./plan/selections/closest.ts");
-        return planClosest(planner, problem, goal, delivery);
+        return planClosest(planner, problem, list, (ties) => planner.plan(ties, goal, delivery));
       }
       await planner.load(problem, goal);
       return planner.plan(problem, goal, delivery);

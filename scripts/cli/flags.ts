@@ -1,7 +1,7 @@
 // The one table of commands and flags. Parsing, checking, help and suggestions all read it.
 import type { z } from "zod";
 import { FORMATS } from "../../io/write/formats.ts";
-import { ALGORITHMS } from "../../kernels/search/model/query.ts";
+import { ALGORITHMS, MAX_SAMPLE } from "../../kernels/search/model/query.ts";
 import { countCondition, sumCondition } from "./conditions.ts";
 import * as kind from "./values.ts";
 
@@ -97,7 +97,11 @@ const ANSWER = {
   ),
   "limit": takes("N", kind.wholeFrom(1), "stop after N matches"),
   "limit-each": takes("N", kind.wholeFrom(1), "at most N matches for each row and target"),
-  "sample": takes("N", kind.wholeFrom(1), "N different matches, drawn uniformly from all"),
+  "sample": takes(
+    "N",
+    kind.wholeFrom(1, MAX_SAMPLE),
+    "N different matches, drawn uniformly from all",
+  ),
   "seed": takes("S", kind.wholeFrom(0), "decides the sample (0)"),
   "time-limit": takes(
     "TIME",

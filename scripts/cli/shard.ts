@@ -42,8 +42,9 @@ export async function searchShard(
   const shard = flags.shard!;
   const name = `Shard ${shard.index}/${shard.count}`;
   // A merge may be asked for any format, so a shard holds all that a table shows.
-  // A shard of a ranking cannot tell how many answers a target has, which only a table shows.
-  const { query: { rank } } = job, { limit, limitEach } = options, countBy = flags["count-by"];
+  const { query: { rank, targets, targetLabels } } = job,
+    { limit, limitEach } = options,
+    countBy = flags["count-by"];
   const count = flags.count || !!countBy, ranked = !!rank && !count;
   const wanted = { lines: true, table: !ranked };
   const best = typeof rank === "object" && "maximize" in rank ? "greatest" : "least";
@@ -51,6 +52,7 @@ export async function searchShard(
     release: VERSION,
     query: await hashQuery(job.query),
     shard,
+    algorithm: options.algorithm,
     holds: count ? "count" : "matches",
     fields: fieldsOf(job, options, { ...wanted, table: false }),
     tableFields: fieldsOf(job, options, wanted),
@@ -63,6 +65,14 @@ export async function searchShard(
   const result = count
     ? await countOf(job, options, wanted, countBy)
     : listOf(job, options, wanted, Infinity);
+  if (ranked && targets && job.layout === "list") {
+    // The merge counts each target's answers among the best of all shards, and needs only its label.
+    const named = Array.from(
+      targets,
+      (_, at) => ({ count: 0n, exact: false, label: targetLabels?.[at] }),
+    );
+    result.verdicts = () => ({ targets: named, shared: [] });
+  }
   await writeShard(header, result, output);
   await output.commit();
   const { count: found, fallbackMessage } = result.summary();

@@ -52,10 +52,10 @@ export const margin: z.ZodType<string> = parsed(
   (text) => isAmount(text) && toDecimal(text).units >= 0n ? text : undefined,
 );
 
-export function wholeFrom(least: number): z.ZodType<number> {
-  return parsed(`a whole number from ${least}`, (text) => {
+export function wholeFrom(least: number, most: number = Infinity): z.ZodType<number> {
+  return parsed(`a whole number from ${least}${most < Infinity ? ` to ${most}` : ""}`, (text) => {
     const value = toWhole(text);
-    return value !== undefined && value >= least ? value : undefined;
+    return value !== undefined && value >= least && value <= most ? value : undefined;
   });
 }
 

@@ -6,6 +6,9 @@ import type { Collector, MatchType } from "./collector.ts";
 /** The step and the finaliser of SplitMix64 (Steele, Lea and Flood). */
 const GOLDEN = 0x9e3779b97f4a7c15n;
 
+/** The ranks to draw between pauses. */
+const STRIDE = 2 ** 13;
+
 function mixed(state: bigint): bigint {
   let z = BigInt.asUintN(64, state + GOLDEN);
   z = BigInt.asUintN(64, (z ^ z >> 30n) * 0xbf58476d1ce4e5b9n);
@@ -62,26 +65,37 @@ export class Sample<M> implements Collector<M> {
 
   /**
    * Samples `total` matches without a look at them all. It gives ascending `ranks` among them, by
-   * Floyd's algorithm, and `add`, which is to be given the match of each rank.
+   * Floyd's algorithm, and `add`, which is to be given the match of each rank. It awaits `pause` now
+   * and then, which may throw to stop it.
    */
-  draw(total: bigint): { ranks: bigint[]; add(match: M): void } {
-    const ranks = new Set<bigint>(), keys: number[] = [], log = logOf(total);
+  async draw(
+    total: bigint,
+    pause: () => unknown,
+  ): Promise<{ ranks: bigint[]; add(match: M): void }> {
+    const keys: number[] = [], log = logOf(total);
     const first = total > this.size ? total - BigInt(this.size) : 0n;
+    // The ranks are sorted a range at a time, since one sort of them all could not be paused.
+    const count = (total - first) / BigInt(STRIDE) + 1n;
+    const ranges = Array.from({ length: Number(count) }, () => new Set<bigint>());
+    const rangeOf = (rank: bigint): Set<bigint> => ranges[Number(rank * count / total)];
     for (let top = first, sum = 0; top < total; top++) {
-      const rank = this.#below(top + 1n);
+      if (keys.length % STRIDE === STRIDE - 1) await pause();
+      const drawn = this.#below(top + 1n), rank = rangeOf(drawn).has(drawn) ? top : drawn;
+      rangeOf(rank).add(rank);
       // The gaps between the least of `total` exponential variates are exponential (Rényi).
-      sum += exponential(this.#random()) / (1 - ranks.size / Number(total));
-      ranks.add(ranks.has(rank) ? top : rank);
+      sum += exponential(this.#random()) / (1 - keys.length / Number(total));
       // The keys are shuffled as they are made, since the ranks are sorted.
       const place = Number(this.#below(BigInt(keys.length + 1)));
       keys.push(keys[place]);
       keys[place] = Math.log(sum) - log;
     }
+    const ranks: bigint[] = [];
+    for (const range of ranges) {
+      ranks.push(...[...range].sort((a, b) => a < b ? -1 : 1));
+      await pause();
+    }
     this.total += total;
-    return {
-      ranks: [...ranks].sort((a, b) => a < b ? -1 : 1),
-      add: (match) => this.#best.add(match, keys.pop()),
-    };
+    return { ranks, add: (match) => this.#best.add(match, keys.pop()) };
   }
 
   merge(other: Sample<M>): void {

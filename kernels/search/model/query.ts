@@ -14,7 +14,7 @@ import { isAcross } from "./row_source.ts";
 import type { Algorithm, Query, SearchOptions } from "./types.ts";
 
 export const ALGORITHMS: readonly Algorithm[] = ["listed", "join", "tally", "branch"];
-const MAX_SAMPLE = 2 ** 20;
+export const MAX_SAMPLE = 2 ** 20;
 const AMOUNT = "a number, a bigint or a decimal string";
 const amount = z.union([z.number(), z.bigint(), z.string()], `expected ${AMOUNT}`);
 const range = z.strictObject({ min: amount.optional(), max: amount.optional() });

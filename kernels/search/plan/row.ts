@@ -8,7 +8,7 @@ import { presolve } from "../model/presolve.ts";
 import type { Problem } from "../model/problem.ts";
 import type { Range } from "../model/targets.ts";
 import { isInfeasible } from "../solvers/branch/optimise.ts";
-import { PRECOUNT_GAIN, RISK, WORK } from "../solvers/costs.ts";
+import { COSTS, PRECOUNT_GAIN, RISK, WORK } from "../solvers/costs.ts";
 import {
   cheapest,
   findingsOf,
@@ -88,6 +88,18 @@ function planFirst(model: Model, goal: Goal, terms: Terms): Plan | undefined {
 }
 
 /**
+ * A plan with the time that its caller takes to receive the matches, if that is far the longer. It is
+ * no ground for a refusal, since the caller may stop after a few.
+ */
+function withDelivery(plan: Plan, model: Model, most: number): Plan {
+  const exceeds = (matches: number): boolean =>
+    COSTS.match * matches > Math.max(RISK.foreseen * plan.worstWork, WORK.long);
+  if (!exceeds(Math.min(most, 2 ** bitsOf(model.uses)))) return plan;
+  const matches = Math.min(most, expectedMatches(model));
+  return exceeds(matches) ? { ...plan, forecast: "none", worstWork: COSTS.match * matches } : plan;
+}
+
+/**
  * The plan to list a model's matches. If they look too many to hold, or far slower to list than to
  * count, they are counted first: there may be few after all, and if not the refusal can say how many.
  */
@@ -102,7 +114,7 @@ function planListing(model: Model, goal: Goal, terms: Terms): Plan | undefined {
   if (!counting || !quicker && !(many && counting.work < WORK.precount)) return plan;
   const method = `${counting.method}, and then lists the matches if they are few enough`;
   return {
-    ...plan.work < WORK.refused ? plan : { ...counting, method },
+    ...plan.work < WORK.refused && !many ? plan : { ...counting, method },
     ...quicker && { forecast: "rough", worstWork: Math.min(plan.worstWork, WORK.refused) },
     async *run(executor, share): AsyncGenerator<Finding> {
       let count = 0n;
@@ -133,6 +145,7 @@ export function planRow(
     const [first, ...others] = new Set(terms.solvers.map(({ algorithm }) => algorithm));
     return planNothing(others.length === 0 ? first : undefined);
   }
-  const listsAll = goal.list && goal.selection.kind === "all";
-  return (listsAll ? planListing : planModel)(model, goal, terms);
+  if (!goal.list || goal.selection.kind !== "all") return planModel(model, goal, terms);
+  const plan = planListing(model, goal, terms), most = Math.min(goal.limit, terms.room);
+  return plan && terms.ordered ? withDelivery(plan, model, most) : plan;
 }

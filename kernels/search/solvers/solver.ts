@@ -19,7 +19,7 @@ export type Selection =
   /** The count of each target, or of the matches that have each item. */
   | { kind: "counts"; by: "target" | "item" }
   /** The matches at some ascending ranks, which `draw` picks from their number. */
-  | { kind: "sample"; draw(total: bigint): bigint[] }
+  | { kind: "sample"; draw(total: bigint): Promise<bigint[]> }
   /** The matches within `targets`, which narrow as nearer matches are found. */
   | { kind: "nearest"; targets(): Range[] }
   /** The matches that cost less than `bound`: by an objective, or without one by their size. */

@@ -57,12 +57,12 @@ Deno.test("every collector merges to what one would have kept of all the matches
     assert.equal(whole.sorted().length, Math.min(size, distinct.length));
   }));
 
-Deno.test("matches that are drawn by rank are as likely as those that are added", () => {
+Deno.test("matches that are drawn by rank are as likely as those that are added", async () => {
   const seen = Array(30).fill(0), [runs, size] = [4000, 4];
   for (let seed = 0; seed < runs; seed++) {
     const sample = new Sample(NUMBERS, (match) => [match], size, seed);
     for (const [first, total] of [[0, 17], [17, 3]]) {
-      const { ranks, add } = sample.draw(BigInt(total));
+      const { ranks, add } = await sample.draw(BigInt(total), () => {});
       for (const rank of ranks) add(first + Number(rank));
     }
     for (let match = 20; match < 30; match++) sample.add(match);

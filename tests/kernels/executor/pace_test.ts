@@ -33,7 +33,10 @@ async function onClock(groupMs, job) {
 
 const amounts = (length, span) => Array.from(words(5, length), (x) => x % span + 1);
 const rule = defineSearch({ match: "return (i ^ j) % 4099u == 7u;" });
-const halves = (width) => ({ values: amounts(31, 2 ** 28), target: { min: 2e9, max: 2e9 + width } });
+const halves = (width) => ({
+  values: amounts(31, 2 ** 28),
+  target: { min: 2e9, max: 2e9 + width },
+});
 
 /** A sorted join of one batch, after some that have set the pace. */
 async function sortedJoin(gpu, query, limit) {

@@ -99,3 +99,36 @@ Deno.test("a merged table has the differences and the verdicts of the whole sear
     }
   }
 });
+
+Deno.test("shards that asked for different algorithms are refused together", async () => {
+  using folder = new Folder(FILES);
+  const search = `search ${SEARCHES["a count"]}`;
+  await folder.output(`${search} --shard 0/2 -o 0.shard`);
+  await folder.output(`${search} --shard 1/2 -o 1.shard --algorithm join`);
+  const { code, stdout, stderr } = await folder.run("merge 0.shard 1.shard");
+  assert.deepEqual([code, stdout], [2, ""]);
+  assert.match(stderr, /not run with the same --algorithm/);
+});
+
+Deno.test("merged shards of a ranking, and of counts by a key, equal the unsharded search", async () => {
+  const items = Array.from({ length: 14 }, (_, k) => `n${k},${10 + 7 * k * k % 23},${2 ** k}`);
+  using folder = new Folder({
+    "items.csv": `name,amount,worth\n${items.join("\n")}\n`,
+    "targets.csv": "name,amount\nfirst,60\nnever,1\nsecond,75\n",
+  });
+  const asked = [
+    "--target 60 --maximize worth --limit 5 --format csv",
+    "--target 60 --count-by item --format csv",
+    "--targets targets.csv --minimize worth --limit-each 2 --format csv",
+  ];
+  for (const more of asked) {
+    const search = `search items.csv --column amount ${more.replace(" --format csv", "")}`;
+    const [whole] = await Promise.all([
+      folder.output(`${search} --format csv`),
+      ...[0, 1].map((k) => folder.output(`${search} --shard ${k}/2 -o ${k}.shard`)),
+    ]);
+    assert.equal(await folder.output("merge 0.shard 1.shard --format csv"), whole);
+  }
+  const table = await folder.output("merge 0.shard 1.shard --format table");
+  assert.match(table, /Targets[^]*one of at least 2[^]*none[^]*never[^]*Items in/);
+});

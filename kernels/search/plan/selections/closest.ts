@@ -7,9 +7,8 @@ import type { Problem } from "../../model/problem.ts";
 import { byError } from "../../model/ranking.ts";
 import { findingsFrom, SELECTED, unpack } from "../../results/selected.ts";
 import { COSTS } from "../../solvers/costs.ts";
-import { findingsOf, type Goal, type Plan } from "../../solvers/solver.ts";
+import { findingsOf, type Plan } from "../../solvers/solver.ts";
 import type { Planner } from "../planner.ts";
-import type { Delivery } from "../row.ts";
 import { thenRest } from "../selector.ts";
 import { eachRow, eachTarget, offerListing } from "./collecting.ts";
 import { around, planNearest } from "./nearest.ts";
@@ -44,17 +43,25 @@ function fromEverySum(row: Problem, everySum: Plan, planTies: PlanTies): Plan {
 }
 
 /** For one row and target. If the time runs out before any tie is found, it gives the nearest so far. */
-function fromNearest(planner: Planner, single: Problem, goal: Goal, planTies: PlanTies): Plan {
+function fromNearest(planner: Planner, single: Problem, list: boolean, planTies: PlanTies): Plan {
   const [target] = single.bounds, ranking = byError([target], single.rows.places);
   const best = new Best(SELECTED, ranking.costOf, 1);
   const anySum = { ...single, bounds: [{ id: target.id }] };
   const nearest = planNearest(planner, anySum, target, ranking, best);
+  // A row that has very many combinations may have very many ties to list.
+  const ties = list && single.longest > 32
+    ? planner.offer(
+      single,
+      planner.goal(true, planner.options.limitEach ?? planner.options.limit),
+      { ordered: true, room: Infinity },
+    )?.worstWork ?? 0
+    : 0;
   return {
     ...nearest,
-    worstWork: 1.5 * nearest.worstWork,
+    worstWork: 1.5 * nearest.worstWork + ties,
     run(executor, share): AsyncIterable<Finding> {
       let tied = false;
-      async function* ties(): AsyncGenerator<Finding> {
+      async function* found(): AsyncGenerator<Finding> {
         for await (const finding of findingsOf(nearest, executor, { ...share, weight: 0 })) {
           await unpack(finding, executor, (match) => best.add(match));
         }
@@ -65,10 +72,10 @@ function fromNearest(planner: Planner, single: Problem, goal: Goal, planTies: Pl
         }
       }
       return thenRest(
-        ties(),
+        found(),
         () =>
           findingsFrom(tied ? [] : best.sorted().map(({ match }) => match))
-            .map(({ count, matches }) => ({ count, matches: goal.list ? matches : undefined })),
+            .map(({ count, matches }) => ({ count, matches: list ? matches : undefined })),
       );
     },
   };
@@ -78,10 +85,9 @@ function fromNearest(planner: Planner, single: Problem, goal: Goal, planTies: Pl
 export function planClosest(
   planner: Planner,
   problem: Problem,
-  goal: Goal,
-  delivery?: Delivery,
+  list: boolean,
+  planTies: PlanTies,
 ): Plan {
-  const planTies: PlanTies = (widened) => planner.plan(widened, goal, delivery);
   const nearest = Object.fromEntries(problem.bounds.map((target) => [target.id, target]));
   return eachRow({ ...problem, nearest }, (row) => {
     const { length } = row.bounds;
@@ -89,6 +95,6 @@ export function planClosest(
       offerListing(planner, { ...row, bounds: [{ id: 0 }] });
     return everySum && everySum.worstWork < COSTS.case * length / 4
       ? fromEverySum(row, everySum, planTies)
-      : eachTarget(row, (single) => fromNearest(planner, single, goal, planTies));
+      : eachTarget(row, (single) => fromNearest(planner, single, list, planTies));
   });
 }

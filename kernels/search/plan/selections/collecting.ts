@@ -15,12 +15,12 @@ import { hasModels, type Planner } from "../planner.ts";
 /** Passes findings on until there are `enough`. It returns whether they came to their end. */
 export async function* until(
   findings: AsyncIterable<Finding>,
-  enough: () => boolean,
+  enough: (last: Finding) => boolean,
 ): AsyncGenerator<Finding, boolean> {
   try {
     for await (const finding of findings) {
       yield finding;
-      if (finding.matches && enough()) return false;
+      if (finding.matches && enough(finding)) return false;
     }
     return true;
   } catch (error) {

@@ -51,23 +51,29 @@ export class RankedSelector implements Selector {
     return into(plan, (match) => each.add(match), rest);
   }
 
-  /** The plan whose findings include those that `best` needs of one row and target. */
-  #planCase(problem: Problem, best: Ranked): Plan {
+  /**
+   * The plan whose findings include those that `best` needs of one row and target. Its matches are all
+   * `tied` if they are those of the least error.
+   */
+  #planCase(problem: Problem, best: Ranked, tied: boolean): Plan {
     const { planner } = this, { query: { rank }, centres, bounds: [{ id }] } = problem;
-    if (rank && !planner.options.closest) {
-      return rank === "error"
-        ? planNearest(planner, problem, centres[id], this.#ranking as ErrorRanking, best)
-        : planCheapest(planner, problem, best);
-    }
-    const goal = planner.goal(true, rank ? Infinity : best.size);
-    const plan = planner.options.closest
-      ? planClosest(planner, problem, goal, { ordered: true, room: Infinity })
-      : planner.plan(problem, goal);
+    const listing = tied ? wholeListing(planner, problem, 1) : undefined;
+    if (listing) return listing;
+    const pruned = rank === "error"
+      ? !tied && planNearest(planner, problem, centres[id], this.#ranking as ErrorRanking, best)
+      : rank && planCheapest(planner, problem, best);
+    const plan = pruned || planner.plan(problem, planner.goal(true, best.size));
     return {
       ...plan,
       async *run(executor, share): AsyncGenerator<Finding> {
-        const ended = yield* until(findingsOf(plan, executor, share), () => !rank && best.cut);
-        best.cut ||= !ended;
+        let found = 0n;
+        const findings = findingsOf(plan, executor, share);
+        const ended = yield* until(
+          findings,
+          ({ count }) => !pruned && (found += count) > best.size,
+        );
+        // A search that prunes by the bound does not learn whether there is a worse match.
+        best.cut ||= pruned ? best.bound !== undefined : !ended;
       },
     };
   }
@@ -76,11 +82,14 @@ export class RankedSelector implements Selector {
     const { limitEach, closest, algorithm } = this.planner.options, problem = partOfCase(single);
     if (!problem) return planNothing(algorithm);
     const best = limitEach ? new Best(SELECTED, this.#ranking.costOf, limitEach) : this.#overall!;
-    const plan = into(this.#planCase(problem, best), (match) => best.add(match), () => {
-      // A search that prunes by the bound does not learn whether there is a worse match.
-      best.cut ||= !!problem.query.rank && !closest && best.bound !== undefined;
-      return limitEach ? this.#release(best) : [];
-    });
+    const search = closest
+      ? planClosest(this.planner, problem, true, (ties) => this.#planCase(ties, best, true))
+      : this.#planCase(problem, best, false);
+    const plan = into(
+      search,
+      (match) => best.add(match),
+      () => limitEach ? this.#release(best) : [],
+    );
     return {
       ...plan,
       run: (executor, { weight }) => findingsOf(plan, executor, { part: WHOLE, weight }),

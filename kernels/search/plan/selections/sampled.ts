@@ -21,10 +21,10 @@ export function sampleSelector(planner: Planner): Selector {
 
   function planRow(row: Problem): Plan {
     const room = roomFor(size, row);
-    let drawn: ReturnType<typeof sample.draw>;
-    const draw = (total: bigint): bigint[] => {
+    let drawn: Awaited<ReturnType<typeof sample.draw>>;
+    const draw = async (total: bigint): Promise<bigint[]> => {
       if (total > room) throw tooManyToHold();
-      return (drawn = sample.draw(total)).ranks;
+      return (drawn = await sample.draw(total, () => planner.executor.takeTurn())).ranks;
     };
     const byRanks = planner.offer(row, planner.goal(true, size, { kind: "sample", draw }));
     // A draw learns the number of matches soonest, and so whether a sample of this size has room.

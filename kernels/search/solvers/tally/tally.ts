@@ -28,8 +28,12 @@ function shareOf(total: bigint, { index, count }: Part): bigint[] {
 }
 
 /** The ranks to list, a walk's worth at a time. */
-function* ranksOf(total: bigint, part: Part, { selection, limit }: Goal): Generator<bigint[]> {
-  const drawn = selection.kind === "sample" ? selection.draw(total) : undefined;
+async function* ranksOf(
+  total: bigint,
+  part: Part,
+  { selection, limit }: Goal,
+): AsyncGenerator<bigint[]> {
+  const drawn = selection.kind === "sample" ? await selection.draw(total) : undefined;
   let [first, end] = drawn ? [0n, BigInt(drawn.length)] : shareOf(total, part);
   if (limit < Infinity) end = least(end, first + BigInt(limit + 1));
   for (; first < end; first += BigInt(PATHS)) {
@@ -95,7 +99,7 @@ function planTally(model: Model, goal: Goal): Plan | undefined {
         const each = by && (byItem?.(counts, gross, total).map(own) ?? shares);
         return yield { ...findingOf(model, goal, count), each };
       }
-      for (const ranks of ranksOf(total, part, goal)) {
+      for await (const ranks of ranksOf(total, part, goal)) {
         const choices = await executor.finish(await unrank(product, gross, ranks));
         yield* executor.run([{
           weight: weight / 2 * ranks.length / Math.min(Number(end - first), limit + 1),
