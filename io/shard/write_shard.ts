@@ -24,7 +24,8 @@ export async function writeShard(
         count: `${count}`,
         label,
       }));
-      const places = summary.counts?.map((_, at) => result.breakdown!.placeOf(at));
+      const places = result.breakdown &&
+        summary.counts!.map((_, at) => result.breakdown!.placeOf(at));
       const more = toJson({ targets, places }).slice(1, -1);
       return `{${summaryMembers(summary)}${more && ","}${more}}\n`;
     },

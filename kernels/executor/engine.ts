@@ -75,7 +75,7 @@ export class Engine implements Disposable {
       const bytes = memoryLimit / this.concurrency;
       return { engine: "cpu", bytes, arrayBytes: bytes, workgroupBytes: Infinity, blocks, pace };
     }
-    const { info, allocator, link: { workgroupBudget: workgroupBytes } } = this.device;
+    const { info, allocator, common: { link: { workgroupBudget: workgroupBytes } } } = this.device;
     const engine = info.software ? "software" : "hardware";
     return {
       engine,

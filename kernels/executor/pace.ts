@@ -55,7 +55,7 @@ export class Pace {
   steps(kernel: KernelSpeed): number {
     const { device } = this.engine;
     if (!device) return CPU_MS * STEPS_A_MS;
-    return measured.get(device.link)?.get(kernel) ?? this.#first(kernel);
+    return measured.get(device.common.link)?.get(kernel) ?? this.#first(kernel);
   }
 
   /**
@@ -88,7 +88,7 @@ export class Pace {
   /** Runs so many steps on the GPU, and sets the kernel's pace by how long `run` waited for it. */
   async timed<T>(kernel: KernelSpeed, steps: number, run: () => Promise<T>): Promise<T> {
     await this.takeTurn();
-    const { link } = this.engine.device!, before = link.waitedMs;
+    const { link } = this.engine.device!.common, before = link.waitedMs;
     const result = await run();
     const ms = link.waitedMs - before, old = this.steps(kernel), timely = steps * GPU_MS / ms;
     const next = ms > 2 * GPU_MS

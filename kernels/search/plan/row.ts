@@ -94,7 +94,7 @@ function planFirst(model: Model, goal: Goal, terms: Terms): Plan | undefined {
 function withDelivery(plan: Plan, model: Model, most: number): Plan {
   const exceeds = (matches: number): boolean =>
     COSTS.match * matches > Math.max(RISK.foreseen * plan.worstWork, WORK.long);
-  if (!exceeds(Math.min(most, 2 ** bitsOf(model.uses)))) return plan;
+  if (plan.work > WORK.refused || !exceeds(Math.min(most, 2 ** bitsOf(model.uses)))) return plan;
   const matches = Math.min(most, expectedMatches(model));
   return exceeds(matches) ? { ...plan, forecast: "none", worstWork: COSTS.match * matches } : plan;
 }

@@ -55,7 +55,7 @@ Deno.test("each misuse is refused with the flag at fault", () => {
     "search a --target 1 --device tpu": /--device takes "auto", "gpu" or "cpu"/,
     "search a --target 1 --shard 4/4 -o x": /--shard takes/,
     "search a --target 1 --shard 0/4": /--shard needs --output/,
-    "search a --target 1 --shard 0/4 -o x --limit 1": /--shard cannot go with --limit/,
+    "search a --target 1 --shard 0/4 -o x --closest": /--shard cannot go with --closest/,
     "search a --target 1 --shard 0/4 -o x --format csv": /--format csv/,
     "search a --target 1 --skip-finished": /only with --shard/,
     "search a --target 0 --min 0": /--target cannot go with --min/,
