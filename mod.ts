@@ -14,11 +14,18 @@ export type {
   Declaration,
   Fields,
   FieldsOf,
+  Inputs,
   RecordType,
 } from "./kernels/runtime/declaration.ts";
-export type { Extent, SharedType, Workgroup } from "./kernels/runtime/grid.ts";
+export type { Extent, Shared, SharedType, Workgroup } from "./kernels/runtime/grid.ts";
 export type { Atomic, ElementOf, FieldType, FixedArray, Vector } from "./kernels/runtime/layout.ts";
-export type { HostArray, ItemType, ItemTypeOf, Scalar } from "./kernels/runtime/element.ts";
+export type {
+  HostArray,
+  ItemType,
+  ItemTypeOf,
+  Numeric,
+  Scalar,
+} from "./kernels/runtime/element.ts";
 export {
   DeviceLostError,
   DisposedError,
@@ -32,7 +39,23 @@ export {
 } from "./kernels/support/errors.ts";
 export type { DeviceArray, Gpu, Memory, Traffic } from "./kernels/runtime/gpu.ts";
 export { type GpuOptions, openGpu } from "./kernels/runtime/open.ts";
-export { defineKernel, type Kernel, type KernelDeclaration } from "./kernels/runtime/kernel.ts";
+export {
+  defineKernel,
+  type Kernel,
+  type KernelDeclaration,
+  type Outputs,
+} from "./kernels/runtime/kernel.ts";
+export type {
+  AtomicFunctions,
+  Empty,
+  Given,
+  InputOf,
+  KernelScope,
+  OutputOf,
+  Scope,
+  ValueOf,
+  VectorValue,
+} from "./kernels/runtime/function_types.ts";
 export type { Timing } from "./kernels/runtime/timing.ts";
 
 export { arange, type RangeOptions } from "./kernels/primitives/arange.ts";
@@ -43,7 +66,7 @@ export type { Items, Like, Records } from "./kernels/primitives/columns.ts";
 export { compact, type Compacted, type CompactOptions } from "./kernels/primitives/compact.ts";
 export { defineEmitter, type Emitter } from "./kernels/primitives/emit.ts";
 export { expand } from "./kernels/primitives/expand.ts";
-export type { ExpressionOptions, Parameter } from "./kernels/primitives/expression.ts";
+export type { ExpressionOptions, ItemScope, Parameter } from "./kernels/primitives/expression.ts";
 export { gather, scatter } from "./kernels/primitives/gather.ts";
 export { map } from "./kernels/primitives/map.ts";
 export {
@@ -66,16 +89,26 @@ export { type Top, topK } from "./kernels/primitives/keyed/top.ts";
 export { type Counted, runLengths, unique } from "./kernels/primitives/keyed/unique.ts";
 
 export type { SplitCause, Summary } from "./kernels/executor/summary.ts";
-export type { Placement, Progress, RunOptions } from "./kernels/executor/options.ts";
+export type {
+  Placement,
+  Progress,
+  RunOptions,
+  SelectionOptions,
+} from "./kernels/executor/options.ts";
 
 export { defineSearch } from "./kernels/rule/search.ts";
 export type {
   ColumnOf,
+  OnEither,
+  RuleCode,
+  RuleOptions,
+  RuleScope,
   Search,
   SearchArguments,
   SearchDeclaration,
   SearchJob,
   SearchMatches,
+  Where,
 } from "./kernels/rule/types.ts";
 
 export type { AcrossRows } from "./kernels/search/model/across_rows.ts";

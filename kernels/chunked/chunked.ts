@@ -2,11 +2,16 @@ import { z } from "zod";
 import { compactFrom, type CompactOptions, compactOptionsSchema } from "../primitives/compact.ts";
 import { type Emitter, TwoPassEmitter } from "../primitives/emit.ts";
 import type { Ragged } from "../primitives/ragged.ts";
-import type { RecordDeclaration } from "../primitives/record_shader.ts";
+import type { ItemScope } from "../primitives/expression.ts";
 import { type Operation, operationSchema, reduce, type Reduced } from "../primitives/reduce.ts";
 import { outcomeOf, queueScan, type ScanOptions, scanOptionsSchema } from "../primitives/scan.ts";
 import { queueExtremes } from "../primitives/scan_extremes.ts";
-import type { ArgumentsOf, FieldsOf } from "../runtime/declaration.ts";
+import {
+  type ArgumentsOf,
+  codeSchema,
+  type FieldsOf,
+  type RecordType,
+} from "../runtime/declaration.ts";
 import { deviceOf } from "../runtime/device_of.ts";
 import {
   concat,
@@ -16,6 +21,7 @@ import {
   type ItemTypeOf,
   type Scalar,
 } from "../runtime/element.ts";
+import { isFunction } from "../runtime/functions.ts";
 import type { DeviceArray, Gpu } from "../runtime/gpu.ts";
 import { readBack } from "../runtime/read_back.ts";
 import { mentions } from "../runtime/shader.ts";
@@ -37,7 +43,7 @@ export interface Pieces<T extends ItemType> extends AsyncIterable<HostArray<T>> 
 export interface Chunked<T extends Scalar> {
   /** As `compact`. Indices are 64-bit, and a count is a promise. */
   compact<const O extends CompactOptions = CompactOptions>(
-    predicate: string,
+    predicate: string | NoInfer<(scope: ItemScope<DeviceArray<T>, O>) => unknown>,
     options?: Only<O, CompactOptions>,
   ): O extends { output: "count" } ? Promise<number>
     : Pieces<O extends { output: "indices" } ? "u64" : T>;
@@ -49,7 +55,7 @@ export interface Chunked<T extends Scalar> {
    * Runs an emitter with a thread for each item, and gives its rows a piece at a time. The items
    * are its input `input`, which the body may read only at `[i]`; `args` are the rest.
    */
-  emit<D extends RecordDeclaration, K extends keyof ArgumentsOf<D> & string>(
+  emit<D extends { record: RecordType }, K extends keyof ArgumentsOf<D> & string>(
     emitter: Emitter<D>,
     input: K,
     args?: Omit<ArgumentsOf<D>, K>,
@@ -93,18 +99,28 @@ function piecesOf<T extends ItemType>(
   };
 }
 
-function assertIndexFits({ start, items }: Chunk, code: string): void {
-  if (start + items.length <= 2 ** 32 || !mentions([{ part: "", text: code }], ["i"])) return;
+function assertIndexFits({ start, items }: Chunk, code: unknown): void {
+  if (start + items.length <= 2 ** 32 || !mentions([{ part: "", text: String(code) }], ["i"])) {
+    return;
+  }
   throw new LimitError(
     "`i` is a u32, and would wrap past 2^32 items. Do without it, or split the input.",
   );
 }
 
-/** The declaration of an emitter, changed to read `input` from a chunk. */
-function chunkDeclaration(declaration: RecordDeclaration, input: string): RecordDeclaration {
-  check(z.enum(Object.keys(declaration.inputs ?? {})), input, "chunked input");
-  const { body, helpers = "" } = declaration;
-  const tokens = tokensOf(body), helping = tokensOf(helpers), places = placesOf(tokens, [input]);
+/** An emitter that reads its `input` from a chunk. */
+function chunkEmitter(
+  { signature, signature: { code, members } }: TwoPassEmitter,
+  input: string,
+): TwoPassEmitter {
+  check(
+    z.enum(Object.keys(members).filter((key) => members[key].kind === "array")),
+    input,
+    "chunked input",
+  );
+  if (isFunction(code)) return new TwoPassEmitter(signature, input);
+  const [helping, tokens] = code.map(({ text }) => tokensOf(text)),
+    places = placesOf(tokens, [input]);
   const atOwn = (at: number): boolean =>
     tokens.slice(at + 1, at + 4).map(({ text }) => text).join("") === "[i]";
   if (
@@ -120,7 +136,10 @@ function chunkDeclaration(declaration: RecordDeclaration, input: string): Record
     );
   }
   for (const at of places) tokens[at + 2].text = "sumsift_local";
-  return { ...declaration, body: codeOf(tokens) };
+  return new TwoPassEmitter({
+    ...signature,
+    code: [code[0], { ...code[1], text: codeOf(tokens) }],
+  });
 }
 
 class ChunkedSource {
@@ -147,9 +166,9 @@ class ChunkedSource {
     };
   }
 
-  compact(predicate: string, options: CompactOptions = {}): Promise<number> | Pieces<ItemType> {
+  compact(predicate: unknown, options: CompactOptions = {}): Promise<number> | Pieces<ItemType> {
     const { output } = check(compactOptionsSchema, options, "compact options");
-    check(z.string(), predicate, "predicate");
+    check(codeSchema, predicate, "predicate");
     const each = this.#snapshot(options);
     const keep = (chunk: Chunk, options: CompactOptions): Promise<unknown> => {
       assertIndexFits(chunk, predicate);
@@ -233,11 +252,10 @@ class ChunkedSource {
     ...extra: unknown[]
   ): AsyncIterable<Ragged> {
     refuseOptions("emit", extra);
-    const declaration = chunkDeclaration(TwoPassEmitter.of(emitter).declaration, input);
-    const shifted = new TwoPassEmitter(declaration);
+    const shifted = chunkEmitter(TwoPassEmitter.of(emitter), input), { code } = shifted.signature;
     return this.#snapshot(args)(async (chunk, args) => {
       const { start, items } = chunk;
-      assertIndexFits(chunk, declaration.body);
+      assertIndexFits(chunk, isFunction(code) ? code.code : code[1].text);
       return await shifted.toHost(items.device, items.length, { ...args, [input]: items }, start);
     });
   }

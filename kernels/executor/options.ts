@@ -52,6 +52,39 @@ export const RUN_OPTIONS: z.ZodRawShape = {
   onProgress: functionSchema,
 };
 
+/** The options that choose among the matches, for sums and for rules. */
+export interface SelectionOptions {
+  /** Keeps at most this many matches of each row, and of each target: the best, if there is a rank. */
+  limitEach?: number;
+  /** Draws this many different matches, each as likely as any other. */
+  sample?: number;
+  /** Decides the `sample`. Default 0. */
+  seed?: number;
+}
+
+export const MAX_SAMPLE = 2 ** 20;
+
+export const SELECTION_OPTIONS: z.ZodRawShape = {
+  limitEach: z.int().min(1),
+  sample: z.int().min(1).max(MAX_SAMPLE),
+  seed: z.int().min(0),
+};
+
+/** Refuses a sample together with any of the options in `keys`, and a seed without one. */
+export function assertSampleable(options: SelectionOptions, keys: string[]): void {
+  const clash = keys.find((key) => (Object(options)[key] ?? false) !== false);
+  if (options.sample && clash) {
+    throw new InputError(
+      say`A ${option("sample")} is drawn from all the matches. Leave out ${option(clash)}.`,
+    );
+  }
+  if (options.seed !== undefined && !options.sample) {
+    throw new InputError(
+      say`${option("seed")} decides a ${option("sample")}. Give one, or leave the seed out.`,
+    );
+  }
+}
+
 /** Refuses a shard together with any of the options in `keys`, for which shards would not merge. */
 export function assertShardable(options: RunOptions, keys: string[]): void {
   const key = keys.find((key) => (Object(options)[key] ?? false) !== false);

@@ -22,6 +22,8 @@ const MAX_SHRINKING = 4;
 export interface KernelSpeed {
   /** How many times as fast as a CPU core a fast GPU is expected to run it. */
   readonly speedup: number;
+  /** If its steps are only a guess: how many of them a CPU core was measured to do in a millisecond. */
+  stepsPerMs?: number;
 }
 
 /** The positions that are to be cut into pieces, with what each costs. */
@@ -54,7 +56,7 @@ export class Pace {
   /** The most steps of a kernel to run next. */
   steps(kernel: KernelSpeed): number {
     const { device } = this.engine;
-    if (!device) return CPU_MS * STEPS_A_MS;
+    if (!device) return CPU_MS * (kernel.stepsPerMs ?? STEPS_A_MS);
     return measured.get(device.common.link)?.get(kernel) ?? this.#first(kernel);
   }
 

@@ -13,6 +13,7 @@ import {
   expressionOf,
   type ExpressionOptions,
   expressionShape,
+  type ItemScope,
   valueAt,
 } from "./expression.ts";
 import { fitSlots, type Test, where } from "./where.ts";
@@ -33,19 +34,8 @@ export const compactOptionsSchema: z.ZodType<CompactOptions> = z.strictObject({
   ...expressionShape,
 });
 
-interface Selection {
-  /** The columns that the predicate sees. */
-  tested: Storages<ItemType>;
-  predicate: string;
-  options: ExpressionOptions;
-  /** The column whose words are collected; without it, the indices are. */
-  values?: Storage<Scalar>;
-  /** The `i` of the first item. */
-  origin: number;
-}
-
 /** The test of an expression for `where`. `words` is WGSL for the four that are collected, if any are. */
-function testOf({ columns, shader }: Expression, words: string | false, guarded: boolean): Test {
+function testOf({ columns, shader }: Expression, words: string | false): Test {
   // Items of one word are loaded four at a time.
   const loads = columns.map(({ type }, c) =>
     bytesOf(type) === 4
@@ -62,6 +52,12 @@ function testOf({ columns, shader }: Expression, words: string | false, guarded:
     ...words && { values: "vec4u" },
   };
   // What lies past the last item is stale, and must not become an index or the bound of a loop.
+  const guarded = shader.code.some((piece) =>
+    typeof piece !== "string" &&
+    (piece.part === "helpers"
+      ? piece.text !== ""
+      : piece.faults?.length || /\[|\bloop\b/.test(piece.text))
+  );
   const guard = guarded ? "first + k < candidates && " : "";
   const code = [
     ...shader.code,
@@ -80,17 +76,16 @@ function testOf({ columns, shader }: Expression, words: string | false, guarded:
   return { ...shader, inputs, params: { ...shader.params, origin: "u32" }, code };
 }
 
-function sourceOf({ tested, predicate, options, values, origin }: Selection): Source {
-  const expression = expressionOf(
-    { name: "compact", part: "predicate", text: predicate, result: "bool" },
-    tested,
-    options,
-  );
+/** The candidates for `collect`. Without `values`, whose words are collected, their indices are. */
+function sourceOf(
+  expression: Expression,
+  { device, length }: Storage,
+  origin: number,
+  values?: Storage<Scalar>,
+): Source {
   const { columns, shader, args } = expression;
   const words = !!values && (values === columns[0] ? "four0" : "values[first / 4u]");
-  const guarded = !!(options.inputs || options.helpers) || predicate.includes("[");
-  const test = variantOf(shader, [words, guarded], () => testOf(expression, words, guarded));
-  const [{ device, length }] = Object.values(tested);
+  const test = variantOf(shader, [words], () => testOf(expression, words));
   const source = where(device, length, test, { ...args, origin, ...values && { values } });
   return { ...source, held: !!values };
 }
@@ -109,29 +104,33 @@ export async function compactFrom(
   );
   const single = items instanceof Storage;
   const columns = storagesOf(items, "The input of compact", ELEMENTS);
-  const selection = { tested: columns, predicate: keep as string, options: given, origin };
-  if (typeof keep !== "string") {
-    const flag = Storage.of(keep, "A predicate that is not a string of WGSL", [
+  const [first] = Object.values(columns), wording = { name: "compact", part: "predicate" };
+  const flag = typeof keep === "string" || typeof keep === "function"
+    ? undefined
+    : Storage.of(keep, "A predicate that is no function or string of WGSL", [
       "u32",
       "i32",
       "u8",
       "i8",
     ]);
-    const [{ length }] = Object.values(columns);
-    if (flag.length !== length) {
-      throw new InputError(`compact got ${flag.length} flags for ${length} items; give one each.`);
-    }
-    Object.assign(selection, { tested: { flag }, predicate: "flag != 0", options: {} });
+  if (flag && flag.length !== first.length) {
+    throw new InputError(
+      `compact got ${flag.length} flags for ${first.length} items; give one each.`,
+    );
   }
+  const made = flag
+    ? expressionOf(wording, "flag != 0", { flag }, {})
+    : expressionOf(wording, keep, columns, given);
+  const expression = made instanceof Promise ? await made : made, tested = flag ?? first;
 
-  if (output === "count") return await countKept(sourceOf(selection));
+  if (output === "count") return await countKept(sourceOf(expression, tested, origin));
   const read = [keep, ...Object.values(columns), ...Object.values(given.inputs ?? {})];
   return await whileUnchanged(read, async () => {
     // Only single words are collected as they are tested. Other items are gathered afterwards.
     const direct = single && output === "values" && bytesOf(items.type) === 4;
     const values = direct ? items as Storage<Scalar> : undefined;
     const collected = await collect(
-      await fitSlots(sourceOf({ ...selection, values })),
+      await fitSlots(sourceOf(expression, tested, origin, values)),
       values?.type ?? "u32",
     );
     if (values || output === "indices") return collected;
@@ -142,8 +141,8 @@ export async function compactFrom(
 }
 
 /**
- * Keeps the items that pass a test, in order and bit for bit. `keep` is a WGSL expression, or an
- * array with a flag for each item, nonzero to keep. The expression sees the item as `x`, or the
+ * Keeps the items that pass a test, in order and bit for bit. `keep` is a function, a WGSL expression,
+ * or an array with a flag for each item, nonzero to keep. The first two see the item as `x`, or the
  * fields of a record by the names of their columns; its index as `i`; and whatever the
  * options give.
  *
@@ -157,11 +156,11 @@ export async function compactFrom(
  *
  * using gpu = await openGpu();
  * using xs = gpu.upload(new Float32Array([1, 0, -2, 3]));
- * using kept = await compact(xs, "x > 0.0");
+ * using kept = await compact(xs, ({ x }) => x > 0);
  * assert.deepEqual(await kept.read(), new Float32Array([1, 3]));
  *
  * const params = { least: { f32: 2 } };
- * assert.equal(await compact(xs, "abs(x) >= least", { params, output: "count" }), 2);
+ * assert.equal(await compact(xs, ({ x, least }) => Math.abs(x) >= least, { params, output: "count" }), 2);
  * ```
  */
 export function compact<
@@ -169,7 +168,10 @@ export function compact<
   const O extends CompactOptions = CompactOptions,
 >(
   items: I,
-  keep: string | DeviceArray<"u32" | "i32" | "u8" | "i8">,
+  keep:
+    | string
+    | NoInfer<(scope: ItemScope<I, O>) => unknown>
+    | DeviceArray<"u32" | "i32" | "u8" | "i8">,
   options?: Only<O, CompactOptions>,
 ): Promise<Compacted<I, O>> {
   return compactFrom(0, items, keep, options ?? {}) as Promise<Compacted<I, O>>;

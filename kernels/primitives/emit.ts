@@ -1,28 +1,39 @@
-import { type ArgumentsOf, type FieldsOf, fieldsOf } from "../runtime/declaration.ts";
+import type { ArrayBinding, Binding } from "../compiler/request.ts";
+import {
+  type ArgumentsOf,
+  type Fields,
+  type FieldsOf,
+  fieldsOf,
+  type Inputs,
+  type RecordType,
+} from "../runtime/declaration.ts";
 import { deviceOf } from "../runtime/device_of.ts";
-import { hostArray, type Scalar } from "../runtime/element.ts";
+import { hostArray, type Numeric } from "../runtime/element.ts";
+import type { Empty, Given, Scope } from "../runtime/function_types.ts";
+import { type Compilable, piecesOf, whenCompilable } from "../runtime/functions.ts";
 import type { Gpu } from "../runtime/gpu.ts";
 import { threadsSchema } from "../runtime/kernel.ts";
 import { type Arguments, tryThreads } from "../runtime/launch.ts";
-import { layoutOf } from "../runtime/layout.ts";
+import { layoutOf, recordShapeOf } from "../runtime/layout.ts";
 import { wgslOn } from "../runtime/pipeline.ts";
 import { readBack } from "../runtime/read_back.ts";
-import { eachThread, type Shader } from "../runtime/shader.ts";
+import { type Authored, eachThread, type Shader } from "../runtime/shader.ts";
 import { type Device, type Storage, whileUnchanged } from "../runtime/storage.ts";
-import { check, type Only, refuseOptions } from "../support/check.ts";
+import { check, refuseOptions } from "../support/check.ts";
 import { InputError } from "../support/errors.ts";
 import { mapValues, type Storages } from "./columns.ts";
 import { type DeviceRagged, Ragged, RaggedStorage } from "./ragged.ts";
 import {
   declareRecords,
   type RecordDeclaration,
+  type RecordSignature,
   type RecordWriter,
   widthsOf,
 } from "./record_shader.ts";
 import { scanInto } from "./scan.ts";
 
 /** A kernel whose threads each make any number of records. */
-export interface Emitter<D extends RecordDeclaration> {
+export interface Emitter<D extends { record: RecordType }> {
   /**
    * Runs the body for each `i` below `threads`. Row `i` of the result holds what thread `i` emitted.
    *
@@ -44,18 +55,31 @@ interface Counted {
   offsets: Storage<"u32">;
   total: number;
   /** Queues the writing of `length` records from `first`. */
-  fill(first: number, length: number): Storages & Disposable;
+  fill(first: number, length: number): Storages<Numeric> & Disposable;
 }
 
 /** An {@link Emitter} as the library sees it from inside. */
 export class TwoPassEmitter {
-  readonly #signature: ReturnType<typeof declareRecords>;
-  readonly #counting: Shader;
-  readonly #writer: RecordWriter;
+  readonly #passes: Compilable<{ counting: Shader; writer: RecordWriter }>;
 
-  constructor(readonly declaration: RecordDeclaration) {
-    this.#signature = declareRecords("emitter", declaration);
-    const { shader, helpers, body, recordType, writer } = this.#signature;
+  /** A function may see one input as `chunked`: only the thread's own item, by its place in the chunk. */
+  constructor(readonly signature: RecordSignature, chunked?: string) {
+    const { code, record, members: declared } = signature;
+    const number = (name: string): Binding => ({ kind: "number", name, element: "u32" });
+    const own = { thread: "i", index: "sumsift_local" };
+    const members: Record<string, Binding> = {
+      ...declared,
+      ...chunked
+        ? { [chunked]: { ...declared[chunked] as ArrayBinding, own } }
+        : { threads: number("threads") },
+      i: number("i"),
+      emit: { kind: "emit", record: recordShapeOf(record) },
+    };
+    this.#passes = whenCompilable(code, () => this.#passesOf(piecesOf(code, { members })));
+  }
+
+  #passesOf([helpers, body]: Authored[]): { counting: Shader; writer: RecordWriter } {
+    const { shader, recordType } = this.signature;
     const params = { ...shader.params, sumsift_origin: "u32" as const };
     const around = (emit: string): Shader["code"] => [
       `${recordType}\nvar<private> sumsift_at: u32;`,
@@ -66,13 +90,13 @@ export class TwoPassEmitter {
       "}",
     ];
     const run = "sumsift_body(sumsift_origin + i, i);";
-    this.#counting = eachThread(
+    const counting = eachThread(
       { ...shader, params, outputs: { sumsift_offsets: "u32" } },
       [run, "sumsift_offsets[i] = sumsift_at;"],
       around(""),
     );
     // The columns hold the records from `sumsift_window` on, which is 0 unless they come in pieces.
-    this.#writer = writer(eachThread(
+    const writer = this.signature.writer(eachThread(
       {
         ...shader,
         params: { ...params, sumsift_window: "u32" },
@@ -84,10 +108,11 @@ export class TwoPassEmitter {
       if (first < sumsift_offsets[i + 1u] && first - sumsift_window < sumsift_column0_length) { ${run} }`],
       around("sumsift_store(sumsift_at - sumsift_window, record);"),
     ));
+    return { counting, writer };
   }
 
   source(gpu: Gpu): string {
-    return wgslOn(deviceOf(gpu).link, this.#counting);
+    return wgslOn(deviceOf(gpu).link, this.#passes.now().counting);
   }
 
   static of(emitter: unknown): TwoPassEmitter {
@@ -103,13 +128,16 @@ export class TwoPassEmitter {
     origin: number,
     held: DisposableStack,
   ): Promise<Counted> {
+    const { counting, writer } = this.#passes.isReady()
+      ? this.#passes.now()
+      : await this.#passes.get();
     const offsets = held.use(device.scratch("u32", threads + 1));
     const bound = { ...args, sumsift_origin: origin, sumsift_offsets: offsets };
-    await tryThreads(device, this.#counting, threads, bound);
+    await tryThreads(device, counting, threads, bound);
     const { total } = await scanInto(offsets, offsets, { count: threads });
-    await this.#writer.compiled(device);
-    const fill = (first: number, length: number): Storages & Disposable =>
-      this.#writer.fill(
+    await writer.compiled(device);
+    const fill = (first: number, length: number): Storages<Numeric> & Disposable =>
+      writer.fill(
         device,
         threads,
         { ...bound, sumsift_window: first },
@@ -121,12 +149,12 @@ export class TwoPassEmitter {
   async run(gpu: Gpu, threads: number, args: unknown, ...extra: unknown[]): Promise<RaggedStorage> {
     refuseOptions("An emitter's run", extra);
     const device = deviceOf(gpu);
-    check(threadsSchema, threads, `thread count for ${this.#counting.name}`);
-    const bound = this.#signature.bind(args ?? {});
+    check(threadsSchema, threads, `thread count for ${this.signature.shader.name}`);
+    const bound = this.signature.bind(args ?? {});
     return await whileUnchanged(Object.values(bound), async () => {
       using held = new DisposableStack();
       const { offsets, total, fill } = await this.#count(device, threads, bound, 0, held);
-      const emitted = new RaggedStorage(offsets, fill(0, total), widthsOf(this.declaration.record));
+      const emitted = new RaggedStorage(offsets, fill(0, total), widthsOf(this.signature.record));
       held.move();
       return emitted;
     });
@@ -134,30 +162,31 @@ export class TwoPassEmitter {
 
   /** Runs threads from `origin` on, and brings their records to the host in pieces that fit. */
   async toHost(device: Device, threads: number, args: unknown, origin: number): Promise<Ragged> {
-    const bound = this.#signature.bind(args);
+    const bound = this.signature.bind(args);
     return await whileUnchanged(Object.values(bound), async () => {
       using held = new DisposableStack();
       const { offsets, total, fill } = await this.#count(device, threads, bound, origin, held);
-      const layouts = mapValues(fieldsOf(this.declaration.record), layoutOf);
+      const layouts = mapValues(fieldsOf(this.signature.record), layoutOf);
       const columns = mapValues(
         layouts,
-        ({ element, width }) => hostArray(element as Scalar, width * total),
+        ({ element, width }) => hostArray(element as Numeric, width * total),
       );
       const [hosts, widths] = [
         Object.values(columns),
         Object.values(layouts).map(({ width }) => width),
       ];
-      const bytes = Math.min(
-        device.info.bindingBytes / Math.max(...widths),
-        device.allocator.room / (2.5 * widths.reduce((a, b) => a + b)),
+      const bytes = hosts.map((host, c) => host.BYTES_PER_ELEMENT * widths[c]);
+      const fitting = Math.min(
+        device.info.bindingBytes / Math.max(...bytes),
+        device.allocator.room / (2.5 * bytes.reduce((a, b) => a + b)),
       );
-      const step = Math.max(LEAST_PIECE, Math.floor(bytes / 4));
+      const step = Math.max(LEAST_PIECE, Math.floor(fitting));
       for (let first = 0; first < total; first += step) {
         using piece = fill(first, Math.min(step, total - first));
         const data = await readBack(...Object.values(piece).map((array) => ({ array })));
-        hosts.forEach((host, c) => host.set(data[c] as Uint32Array, first * widths[c]));
+        hosts.forEach((host, c) => host.set(data[c] as never, first * widths[c]));
       }
-      return new Ragged(await offsets.read(), columns, widthsOf(this.declaration.record));
+      return new Ragged(await offsets.read(), columns, widthsOf(this.signature.record));
     });
   }
 }
@@ -175,7 +204,9 @@ export class TwoPassEmitter {
  * const divisors = defineEmitter({
  *   inputs: { xs: "u32" },
  *   record: "u32",
- *   body: "for (var d = 2u; d < xs[i]; d++) { if (xs[i] % d == 0u) { emit(d); } }",
+ *   body: ({ i, xs, emit }) => {
+ *     for (let d = 2; d < xs[i]; d++) if (xs[i] % d === 0) emit(d);
+ *   },
  * });
  * using gpu = await openGpu();
  * using xs = gpu.upload(new Uint32Array([6, 7, 9]));
@@ -185,10 +216,19 @@ export class TwoPassEmitter {
  * assert.deepEqual([...columns.value], [2, 3, 3]);
  * ```
  */
-export function defineEmitter<const D extends RecordDeclaration>(
-  declaration: Only<D, RecordDeclaration>,
+export function defineEmitter<
+  const R extends RecordType,
+  const I extends Inputs = Empty,
+  const P extends Fields = Empty,
+>(
+  declaration: RecordDeclaration<
+    R,
+    I,
+    P,
+    (scope: Scope<I, P> & { i: number; threads: number; emit(record: Given<R>): void }) => unknown
+  >,
   ...extra: []
-): Emitter<D> {
+): Emitter<{ record: R; inputs: I; params: P }> {
   refuseOptions("defineEmitter", extra);
-  return new TwoPassEmitter(declaration) as unknown as Emitter<D>;
+  return new TwoPassEmitter(declareRecords("emitter", declaration)) as never;
 }

@@ -1,9 +1,13 @@
-import type { ArgumentsOf, FieldsOf } from "../runtime/declaration.ts";
+import type { Binding } from "../compiler/request.ts";
+import type { ArgumentsOf, Fields, FieldsOf, Inputs, RecordType } from "../runtime/declaration.ts";
+import type { Empty, Given, Scope } from "../runtime/function_types.ts";
+import { piecesOf, whenCompilable } from "../runtime/functions.ts";
+import { recordShapeOf } from "../runtime/layout.ts";
 import type { DeviceArray } from "../runtime/gpu.ts";
 import { reportEarly } from "../runtime/read_back.ts";
 import { eachThread, type Shader } from "../runtime/shader.ts";
 import { Storage, whileUnchanged } from "../runtime/storage.ts";
-import { type Only, refuseOptions } from "../support/check.ts";
+import { refuseOptions } from "../support/check.ts";
 import code from "./expand.wgsl.ts";
 import { type DeviceRagged, RaggedStorage } from "./ragged.ts";
 import { declareRecords, type RecordDeclaration, widthsOf } from "./record_shader.ts";
@@ -41,22 +45,38 @@ export function eachOutput(
  *
  * using gpu = await openGpu();
  * using counts = gpu.upload(new Uint32Array([2, 0, 1]));
- * using runs = await expand(counts, { record: "u32", body: "return 10u * item + rank;" });
+ * using runs = await expand(counts, { record: "u32", body: ({ item, rank }) => 10 * item + rank });
  * assert.deepEqual(await runs.columns.value.read(), new Uint32Array([0, 1, 20]));
  * ```
  */
-export async function expand<const D extends RecordDeclaration>(
+export async function expand<
+  const R extends RecordType,
+  const I extends Inputs = Empty,
+  const P extends Fields = Empty,
+>(
   counts: DeviceArray<"u32">,
-  declaration: Only<D, RecordDeclaration>,
-  args?: ArgumentsOf<D>,
+  declaration: RecordDeclaration<
+    R,
+    I,
+    P,
+    (scope: Scope<I, P> & { item: number; rank: number }) => Given<R>
+  >,
+  args?: NoInfer<ArgumentsOf<{ inputs: I; params: P }>>,
   ...extra: []
-): Promise<DeviceRagged<FieldsOf<D["record"]>>> {
+): Promise<DeviceRagged<FieldsOf<R>>> {
   refuseOptions("expand", extra);
   const source = Storage.of(counts, "The counts of expand", ["u32"]);
   const { device, length } = source;
   const signature = declareRecords("expand", declaration);
-  const { recordType, helpers, body } = signature;
-  const bound = signature.bind(args ?? {});
+  const { recordType, record } = signature, bound = signature.bind(args ?? {});
+  const number = (name: string): Binding => ({ kind: "number", name, element: "u32" });
+  const members = { ...signature.members, item: number("item"), rank: number("rank") };
+  const pieces = whenCompilable(
+    signature.code,
+    () => piecesOf(signature.code, { members, result: recordShapeOf(record) }),
+  );
+  if (!pieces.isReady()) await whileUnchanged([source, ...Object.values(bound)], pieces.get);
+  const [helpers, body] = pieces.now();
   const writer = signature.writer(eachOutput(
     signature.shader,
     "sumsift_store(i, sumsift_body(item, rank));",
@@ -71,7 +91,7 @@ export async function expand<const D extends RecordDeclaration>(
   });
   held.use(columns);
   for (const { origin } of Object.values(columns)) await reportEarly(device, origin);
-  const expanded = new RaggedStorage(offsets, columns, widthsOf(declaration.record));
+  const expanded = new RaggedStorage(offsets, columns, widthsOf(record));
   held.move();
-  return expanded as unknown as DeviceRagged<FieldsOf<D["record"]>>;
+  return expanded as unknown as DeviceRagged<FieldsOf<R>>;
 }

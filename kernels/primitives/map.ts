@@ -1,16 +1,18 @@
 import { z } from "zod";
 import { ELEMENTS, type Scalar, UNPACKED } from "../runtime/element.ts";
+import type { Empty, ValueOf } from "../runtime/function_types.ts";
 import type { DeviceArray } from "../runtime/gpu.ts";
 import { tryThreads } from "../runtime/launch.ts";
 import { variantOf } from "../runtime/pipeline.ts";
 import { eachThread } from "../runtime/shader.ts";
-import { check } from "../support/check.ts";
+import { check, type Only } from "../support/check.ts";
 import { type Items, storagesOf } from "./columns.ts";
 import {
   boundType,
   expressionOf,
   type ExpressionOptions,
   expressionShape,
+  type ItemScope,
   valueAt,
   valueType,
 } from "./expression.ts";
@@ -22,7 +24,7 @@ const typeSchema = z.enum(
 );
 
 /**
- * The value of a WGSL expression for each item, as an array of `type`. The expression sees a lone
+ * The value of a function or a WGSL expression for each item, as an array of `type`. It sees a lone
  * array's item as `x`, or the items of several arrays of one length by their names; its index as
  * `i`; and whatever the options give.
  *
@@ -36,29 +38,38 @@ const typeSchema = z.enum(
  * using gpu = await openGpu();
  * using x = gpu.upload(new Uint8Array([1, 2]));
  * using y = gpu.upload(new Float32Array([0.5, 4]));
- * using products = await map({ x, y }, "f32(x) * y", "f32");
+ * using products = await map({ x, y }, ({ x, y }) => x * y, "f32");
  * assert.deepEqual(await products.read(), new Float32Array([0.5, 8]));
  * ```
  */
-export async function map<T extends Scalar | "u64" | "i64" | "f64">(
-  items: Items,
-  expression: string,
+export async function map<
+  T extends Scalar | "u64" | "i64" | "f64",
+  I extends Items = Items,
+  const O extends ExpressionOptions = Empty,
+>(
+  items: I,
+  expression: string | NoInfer<(scope: ItemScope<I, O>) => ValueOf<T>>,
   type: T,
-  options: ExpressionOptions = {},
+  options?: Only<O, ExpressionOptions>,
 ): Promise<DeviceArray<T>> {
   const all = storagesOf(items, "The input of map", ELEMENTS);
-  const text = check(z.string(), expression, "WGSL expression for map");
-  const result = valueType(check(typeSchema, type, "result type for map"));
-  const { columns, shader, args } = expressionOf(
-    { name: "map", part: "expression", text, result },
+  const wording = {
+    name: "map",
+    part: "expression",
+    result: check(typeSchema, type, "result type for map"),
+  };
+  const made = expressionOf(
+    wording,
+    expression,
     all,
-    check(optionsSchema, options, "map options"),
+    check(optionsSchema, options ?? {}, "map options"),
   );
+  const { columns, shader, args } = made instanceof Promise ? await made : made;
   const mapping = variantOf(shader, ["map"], () => {
     const bound = Object.fromEntries(columns.map(({ type }, c) => [`column${c}`, boundType(type)]));
     const values = columns.map(({ type }, c) => valueAt(`column${c}`, type, "i"));
     return eachThread(
-      { ...shader, inputs: { ...shader.inputs, ...bound }, outputs: { results: result } },
+      { ...shader, inputs: { ...shader.inputs, ...bound }, outputs: { results: valueType(type) } },
       [`results[i] = evaluate(i, ${values.join(", ")});`],
       shader.code,
     );

@@ -9,7 +9,8 @@ import {
   scalarSchemas,
 } from "../runtime/declaration.ts";
 import { deviceOf } from "../runtime/device_of.ts";
-import { type HostArray, hostArray, type Scalar, SCALARS } from "../runtime/element.ts";
+import { type HostArray, hostArray, type Numeric, UNPACKED } from "../runtime/element.ts";
+import type { ValueOf } from "../runtime/function_types.ts";
 import type { DeviceArray, Gpu } from "../runtime/gpu.ts";
 import { readBack } from "../runtime/read_back.ts";
 import type { Storage } from "../runtime/storage.ts";
@@ -32,8 +33,8 @@ const SHOWN_ITEMS = 40;
 export type HostColumns<F extends Fields> = { readonly [K in keyof F]: HostArray<F[K]> };
 
 /** One item of the record type `R`: a number, or an object of numbers. */
-export type Item<R extends Scalar | Fields> = R extends Scalar ? number
-  : { readonly [K in keyof R]: number };
+export type Item<R extends Numeric | Fields> = R extends Numeric ? ValueOf<R>
+  : { readonly [K in keyof R]: ValueOf<R[K]> };
 
 /** Rows of any lengths in device memory. Disposing of them frees the offsets and every column. */
 export interface DeviceRagged<F extends Fields = Fields> extends Disposable {
@@ -48,9 +49,12 @@ export interface DeviceRagged<F extends Fields = Fields> extends Disposable {
 }
 
 /** Columns that free their `owner` on disposal. */
-export function disposingAll(columns: Storages, owner: DisposableStack): Storages & Disposable {
+export function disposingAll(
+  columns: Storages<Numeric>,
+  owner: DisposableStack,
+): Storages<Numeric> & Disposable {
   const dispose = { value: (): void => owner.dispose() };
-  return Object.defineProperty(columns, Symbol.dispose, dispose) as Storages & Disposable;
+  return Object.defineProperty(columns, Symbol.dispose, dispose) as Storages<Numeric> & Disposable;
 }
 
 type Widths = Record<string, number>;
@@ -75,9 +79,9 @@ function spansOf<C>(
   ));
 }
 
-const columnsSchema = namedSchema(z.custom<HostArray<Scalar>>(
-  (column) => [Uint32Array, Int32Array, Float32Array].some((kind) => column instanceof kind),
-  "expected a Uint32Array, Int32Array or Float32Array",
+const columnsSchema = namedSchema(z.custom<HostArray<Numeric>>(
+  (column) => UNPACKED.some((type) => column instanceof hostArray(type, 0).constructor),
+  "expected a typed array of 32 or 64 bits",
 )).refine((columns) => Object.keys(columns).length > 0, "expected at least one column");
 
 /**
@@ -121,7 +125,7 @@ export class Ragged<F extends Fields = Fields> {
   }
 
   /** Packs nested arrays of numbers, which become the column `value`, or of records. */
-  static from<const R extends Scalar | Fields>(
+  static from<const R extends Numeric | Fields>(
     rows: readonly ArrayLike<Item<R>>[],
     record: R,
     ...extra: []
@@ -129,7 +133,10 @@ export class Ragged<F extends Fields = Fields> {
     refuseOptions("Ragged.from", extra);
     const fields = fieldsOf(check(recordSchema, record, "record type")) as Fields;
     check(
-      z.record(z.string(), z.enum(SCALARS, "expected a scalar; give wider fields to `new Ragged`")),
+      z.record(
+        z.string(),
+        z.enum(UNPACKED, "expected a scalar; give wider fields to `new Ragged`"),
+      ),
       fields,
       "record type",
     );
@@ -146,7 +153,7 @@ export class Ragged<F extends Fields = Fields> {
         for (let k = 0; k < row.length; k++) {
           const value = typeof record === "string" ? row[k] : Object(row[k])[key];
           const at = offsets[r] + k;
-          column[at] = typeof value === "number" ? value : 0;
+          column[at] = typeof value === typeof column[at] ? value : column[at];
           if (column[at] !== value) check(scalarSchemas[type], value, `${key} ${k} of row ${r}`);
         }
       });
@@ -233,7 +240,7 @@ export const itemsUnder: WeakMap<object, number> = new WeakMap();
 export class RaggedStorage implements DeviceRagged {
   constructor(
     readonly offsets: Storage<"u32">,
-    readonly columns: Storages & Disposable,
+    readonly columns: Storages<Numeric> & Disposable,
     widths: Widths = {},
   ) {
     const [[key, { length }]] = Object.entries(columns);
@@ -249,7 +256,7 @@ export class RaggedStorage implements DeviceRagged {
     refuseOptions("read", extra);
     const arrays = [this.offsets, ...Object.values(this.columns)];
     const [offsets, ...data] = await readBack(...arrays.map((array) => ({ array })));
-    const columns = mapValues(this.columns, () => data.shift() as HostArray<Scalar>);
+    const columns = mapValues(this.columns, () => data.shift() as HostArray<Numeric>);
     return new Ragged(offsets as Uint32Array, columns, widthsIn.get(this));
   }
 

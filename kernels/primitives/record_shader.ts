@@ -2,12 +2,15 @@
 import {
   type Declaration,
   declare,
+  type Fields,
   fieldsOf,
+  type Inputs,
   recordSchema,
   type RecordType,
   type Signature,
 } from "../runtime/declaration.ts";
-import type { Scalar } from "../runtime/element.ts";
+import type { Numeric } from "../runtime/element.ts";
+import { type Code, codeOf, isFunction } from "../runtime/functions.ts";
 import { type Arguments, compiled, launchThreads } from "../runtime/launch.ts";
 import { type FieldType, isField, layoutOf, recordCode } from "../runtime/layout.ts";
 import { spareArrays } from "../runtime/pipeline.ts";
@@ -20,13 +23,22 @@ import { disposingAll } from "./ragged.ts";
 /** The columns of one launch, each of which takes a word of its parameters. */
 const MOST_COLUMNS = 24;
 
-/** The declaration of a kernel whose output is allocated for it. */
-export interface RecordDeclaration extends Declaration {
-  /** The type of what it makes: one field, or several with names. The body sees it as `Record`. */
-  record: RecordType;
+/** The declaration of a kernel whose output is allocated for it. Its body is WGSL or the function `F`. */
+export interface RecordDeclaration<
+  R extends RecordType = RecordType,
+  I extends Inputs = Inputs,
+  P extends Fields = Fields,
+  F = (scope: never) => unknown,
+> extends Declaration<I, P> {
+  /** The type of what it makes: one field, or several with names. WGSL sees it as `Record`. */
+  record: R;
+  /** A function, or WGSL statements. */
+  body: string | NoInfer<F>;
 }
 
 export interface RecordSignature extends Signature {
+  code: Code;
+  record: RecordType;
   /** WGSL for the type `Record`. */
   recordType: string;
   /**
@@ -41,7 +53,12 @@ export interface RecordWriter {
   /** Throws if it does not compile. */
   compiled(device: Device): Promise<void>;
   /** Allocates `length` records, and queues `threads` threads to fill them. */
-  fill(device: Device, threads: number, args: Arguments, length: number): Storages & Disposable;
+  fill(
+    device: Device,
+    threads: number,
+    args: Arguments,
+    length: number,
+  ): Storages<Numeric> & Disposable;
 }
 
 /** The numbers that each column has for a record. */
@@ -49,11 +66,12 @@ export function widthsOf(record: RecordType): Record<string, number> {
   return mapValues(fieldsOf(record), (type) => layoutOf(type).width);
 }
 
-function writerOf(record: RecordType, shader: Shader): RecordWriter {
+function writerOf(record: RecordType, prefix: string, shader: Shader): RecordWriter {
   const fields = Object.entries(fieldsOf(record));
   const storing = (some: [string, FieldType][]): Shader => {
     const stores = some.map(([key, type], c) => {
-      const { wgsl, stored } = layoutOf(type), field = isField(record) ? "record" : `record.${key}`;
+      const { wgsl, stored } = layoutOf(type),
+        field = isField(record) ? "record" : `record.${prefix}${key}`;
       return `sumsift_column${c}[at] = ${
         wgsl === stored ? field : `array(${field}.x, ${field}.y, ${field}.z)`
       };`;
@@ -85,11 +103,11 @@ function writerOf(record: RecordType, shader: Shader): RecordWriter {
     async compiled(device: Device): Promise<void> {
       for (const [, pass] of passesOn(device)) await compiled(device, pass);
     },
-    fill(device, threads, args, length): Storages & Disposable {
+    fill(device, threads, args, length): Storages<Numeric> & Disposable {
       using held = new DisposableStack();
       const columns = mapValues(fieldsOf(record), (type) => {
         const { element, width } = layoutOf(type);
-        return held.use(device.scratch(element as Scalar, width * length));
+        return held.use(device.scratch(element as Numeric, width * length));
       });
       for (const [keys, pass] of passesOn(device)) {
         const bound = keys.map((key, c) => [`sumsift_column${c}`, columns[key]]);
@@ -102,16 +120,19 @@ function writerOf(record: RecordType, shader: Shader): RecordWriter {
 
 export function declareRecords(kind: string, declaration: RecordDeclaration): RecordSignature {
   const signature = declare(kind, declaration, { record: recordSchema });
-  if (mentions([signature.helpers, signature.body], BARRIER)) {
+  const { prefix, shader: { name } } = signature, record = structuredClone(declaration.record);
+  const code = codeOf(name, "body", declaration.body, declaration.helpers);
+  if (!isFunction(code) && mentions(code, BARRIER)) {
     throw new InputError(
-      `${signature.shader.name} has a barrier, but only the threads that make records run its ` +
+      `${name} has a barrier, but only the threads that make records run its ` +
         "body, so they could not all reach it. Do that part in a kernel of `defineKernel`.",
     );
   }
-  const { record } = declaration;
   return {
     ...signature,
-    recordType: recordCode(record),
-    writer: (shader) => writerOf(record, shader),
+    code,
+    record,
+    recordType: recordCode(record, prefix),
+    writer: (shader) => writerOf(record, prefix, shader),
   };
 }

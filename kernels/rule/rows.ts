@@ -1,13 +1,14 @@
 // The rows of an author's search, wherever they are, as pieces that a shard takes its rows of.
 import { z } from "zod";
 import { assertWhole } from "../runtime/declaration.ts";
-import { elementOf, type HostArray, hostArray, type Scalar } from "../runtime/element.ts";
+import { elementOf, type HostArray, hostArray, type Numeric } from "../runtime/element.ts";
+import type { FieldType } from "../runtime/layout.ts";
 import { Storage } from "../runtime/storage.ts";
 import { evenPieces } from "../support/even_pieces.ts";
 import { check } from "../support/check.ts";
 import { InputError, LimitError } from "../support/errors.ts";
 import { readAhead } from "../support/read_ahead.ts";
-import type { Column } from "./rule.ts";
+import { columnOf } from "./rule.ts";
 
 /** Streamed rows are gathered into pieces of about this many values. */
 const PIECE_VALUES = 2 ** 21;
@@ -18,20 +19,20 @@ export const MAX_COUNT = 2 ** 32 - 1;
 export interface Piece {
   length: number;
   /** Absent if the rule has no `row`. */
-  values?: HostArray<Scalar> | Storage<Scalar>;
+  values?: HostArray<Numeric> | Storage<Numeric>;
   /** Present only if the rows are streamed. */
   origin?: number;
 }
 
 /** The pieces of the `rows` of a job: one, unless they are streamed. */
-export async function* piecesOf(rows: unknown, row: Column | undefined): AsyncGenerator<Piece> {
+export async function* piecesOf(rows: unknown, row: FieldType | undefined): AsyncGenerator<Piece> {
   if (!row) {
     const count = z.int("expected their number, since the search declares no `row`").min(0).max(
       MAX_COUNT,
     );
     return yield { length: check(count, rows, "rows") };
   }
-  const [, type, width] = row;
+  const [, type, width] = columnOf("row", row);
   const assertFits = (given: unknown): void => {
     if (ArrayBuffer.isView(given) && elementOf(given) === type) return;
     throw new InputError(
@@ -41,7 +42,7 @@ export async function* piecesOf(rows: unknown, row: Column | undefined): AsyncGe
         "in a DeviceArray, or in an iterable of such typed arrays.",
     );
   };
-  const pieceOf = (values: HostArray<Scalar> | Storage<Scalar>, start?: number): Piece => {
+  const pieceOf = (values: HostArray<Numeric> | Storage<Numeric>, start?: number): Piece => {
     const total = (start ?? 0) + values.length;
     assertWhole(total, width, "`rows`");
     if (total / width > MAX_COUNT) {
@@ -52,12 +53,12 @@ export async function* piecesOf(rows: unknown, row: Column | undefined): AsyncGe
   if (rows instanceof Storage) return yield pieceOf(Storage.of(rows, "`rows`", [type]));
   const iterable = Symbol.iterator in Object(rows) || Symbol.asyncIterator in Object(rows);
   if (ArrayBuffer.isView(rows) || !iterable) {
-    return yield (assertFits(rows), pieceOf(rows as HostArray<Scalar>));
+    return yield (assertFits(rows), pieceOf(rows as HostArray<Numeric>));
   }
   const size = width * Math.ceil(PIECE_VALUES / width);
   for await (
     const { start, data } of readAhead(
-      evenPieces(rows as Iterable<HostArray<Scalar>>, size, assertFits),
+      evenPieces(rows as Iterable<HostArray<Numeric>>, size, assertFits),
     )
   ) {
     yield pieceOf(data, start);
@@ -66,14 +67,14 @@ export async function* piecesOf(rows: unknown, row: Column | undefined): AsyncGe
 
 /** `count` rows of `width` values, every `step`-th from `first`, end to end. */
 export function everyNth(
-  values: HostArray<Scalar>,
+  values: HostArray,
   width: number,
   [first, count, step]: number[],
-): HostArray<Scalar> {
+): HostArray {
   if (step === 1) return values.subarray(first * width, (first + count) * width);
-  const picked = hostArray(elementOf(values) as Scalar, count * width);
+  const picked = hostArray(elementOf(values), count * width);
   for (let k = 0, at = first * width; k < count; k++, at += step * width) {
-    picked.set(values.subarray(at, at + width), k * width);
+    picked.set(values.subarray(at, at + width) as never, k * width);
   }
   return picked;
 }

@@ -1,31 +1,33 @@
 // One declaration gives a kernel's argument types, their zod check and their WGSL bindings.
 import { z } from "zod";
+import type { ArrayBinding, Binding } from "../compiler/request.ts";
 import { check, refusePromise } from "../support/check.ts";
 import { InputError } from "../support/errors.ts";
 import { PARAMETER_WORDS } from "./commands.ts";
-import { ELEMENTS, type ItemType, type Scalar, SCALARS } from "./element.ts";
+import { bytesOf, ELEMENTS, type ItemType, type Numeric, UNPACKED } from "./element.ts";
 import type { DeviceArray } from "./gpu.ts";
-import type { Arguments } from "./launch.ts";
 import {
   type Atomic,
+  type Declared,
   type ElementOf,
+  fieldOf,
   fieldSchema,
   type FieldType,
   isField,
   layoutOf,
 } from "./layout.ts";
-import { type Authored, HEADER_WORDS, parameterTypes, type Shader } from "./shader.ts";
+import { AUTHORS, HEADER_WORDS, parameterTypes, type Shader } from "./shader.ts";
 import { Storage } from "./storage.ts";
 
 /** Named columns and the type of each. */
-export type Fields = Record<string, Scalar>;
+export type Fields = Record<string, Numeric>;
 
 /** The type of a record: one field, or several with names. */
 export type RecordType = FieldType | Record<string, FieldType>;
 
 /** The columns of a record type. A lone field is the one column `value`. Vectors and arrays lie flat. */
-export type FieldsOf<R extends RecordType> = R extends FieldType ? { value: ElementOf<R> & Scalar }
-  : { [K in keyof R]: ElementOf<R[K]> & Scalar };
+export type FieldsOf<R extends RecordType> = R extends FieldType ? { value: ElementOf<R> & Numeric }
+  : { [K in keyof R]: ElementOf<R[K]> & Numeric };
 
 /** A device array for each of the `Fields`. */
 export type Columns<F extends Fields> = { readonly [K in keyof F]: DeviceArray<F[K]> };
@@ -33,18 +35,19 @@ export type Columns<F extends Fields> = { readonly [K in keyof F]: DeviceArray<F
 /** The type of an array argument: its items, atomic items, or the records of a ragged array. */
 export type ArrayType = ItemType | FieldType | Atomic | { ragged: RecordType };
 
-/** What every kind of kernel declares. */
-export interface Declaration {
+/** The arrays that a kernel reads, by name. */
+export type Inputs = Record<string, Exclude<ArrayType, `atomic${string}`>>;
+
+/** What every kind of kernel declares, beside its code. */
+export interface Declaration<I extends Inputs = Inputs, P extends Fields = Fields> {
   /** Its name in errors and timings. */
   name?: string;
-  /** Arrays that it reads. An array `x` also gives the body `x_length`. */
-  inputs?: Record<string, Exclude<ArrayType, `atomic${string}`>>;
+  /** Arrays that it reads. In WGSL, an array `x` also gives `x_length`. */
+  inputs?: I;
   /** Numbers that may change from run to run. */
-  params?: Fields;
-  /** WGSL functions, constants and types for the body. */
-  helpers?: string;
-  /** WGSL statements, run once in each thread. */
-  body: string;
+  params?: P;
+  /** For a function: the functions and constants that it names. For WGSL: text that declares them. */
+  helpers?: string | Record<string, unknown>;
 }
 
 /** The argument for an array of type `T`. */
@@ -56,7 +59,9 @@ export type ArgumentOf<T> = T extends { ragged: infer R extends RecordType }
 export type ArgumentsOf<D> =
   & (D extends { inputs: infer A } ? { [K in keyof A]: ArgumentOf<A[K]> } : unknown)
   & (D extends { outputs: infer A } ? { [K in keyof A]: ArgumentOf<A[K]> } : unknown)
-  & (D extends { params: infer P } ? { [K in keyof P]: number } : unknown);
+  & (D extends { params: infer P }
+    ? { [K in keyof P]: P[K] extends "u64" | "i64" ? bigint : number }
+    : unknown);
 
 const TAKEN = /^(i|item|rank|threads|emit|main|Record|LANES|sumsift.*)$/;
 
@@ -80,10 +85,15 @@ function unionError(general: string): (issue: { errors: z.core.$ZodIssue[][] }) 
   };
 }
 
-export const scalarSchemas: Record<Scalar, z.ZodType<number>> = {
+const floatSchema = z.custom<number>((value) => typeof value === "number", "expected a number");
+
+export const scalarSchemas: Record<Numeric, z.ZodType<number | bigint>> = {
   u32: z.uint32(),
   i32: z.int32(),
-  f32: z.custom<number>((value) => typeof value === "number", "expected a number"),
+  u64: z.uint64(),
+  i64: z.int64(),
+  f32: floatSchema,
+  f64: floatSchema,
 };
 
 export const recordSchema: z.ZodType<RecordType> = z.union([
@@ -91,7 +101,7 @@ export const recordSchema: z.ZodType<RecordType> = z.union([
   namedSchema(fieldSchema).refine((fields) => Object.keys(fields).length > 0),
 ], {
   error: unionError(
-    'expected "u32", "i32", "f32", a vector like "vec3f", an array like ["f32", 8], or named fields of those types',
+    'expected a number\'s type like "u32" or "f64", a vector like "vec3f", an array like ["f32", 8], or named fields of those types',
   ),
 });
 
@@ -110,13 +120,21 @@ export function fieldsOf(record: RecordType): Record<string, FieldType> {
   return isField(record) ? { value: record } : record;
 }
 
+/** Checks one array among the arguments, which errors call `what`. */
+export type ArrayCheck<A> = (array: unknown, what: string, elements: ItemType[]) => A;
+
 /** A checked declaration, as parts of a shader and a way to check arguments. */
 export interface Signature {
   shader: Pick<Shader, "name" | "inputs" | "outputs" | "params" | "layouts">;
-  helpers: Authored;
-  body: Authored;
+  /** What the declared names start with in the shader, and in checked arguments. */
+  prefix: string;
+  /** The arrays and parameters, as a function's argument has them. */
+  members: Record<string, Binding>;
   /** Checks arguments, and flattens ragged ones into their arrays. */
-  bind(args: unknown): Arguments;
+  bind<A extends { length: number } = Storage>(
+    args: unknown,
+    checkArray?: ArrayCheck<A>,
+  ): Record<string, A | number | bigint>;
 }
 
 /** One array of an argument: its WGSL name, its declared type, and its path in the argument. */
@@ -140,22 +158,68 @@ function leavesOf(name: string, type: ArrayType): Leaf[] {
   ];
 }
 
-/** Checks a declaration of the given `kind`, which has the keys of `more` beside the usual. */
+/** An array whose items are of a declared type, for a function. `lengths` are those of its own dimensions. */
+export function arrayBinding(
+  name: string,
+  type: Declared,
+  lengths: (number | undefined)[] = [undefined],
+): ArrayBinding {
+  const { element, length, vector } = fieldOf(type), atomic = String(type).startsWith("atomic");
+  return {
+    kind: "array",
+    name,
+    element,
+    lengths: length ? [...lengths, length] : lengths,
+    vector,
+    atomic,
+  };
+}
+
+function bindingOf(name: string, type: ArrayType, written: boolean): Binding {
+  const [first, ...columns] = leavesOf(name, type).map(([key, item, path]) =>
+    [path.at(-1), { ...arrayBinding(key, item), written }] as const
+  );
+  if (!isRagged(type)) return first[1];
+  const length = { kind: "number", name: `${name}_length`, element: "u32" } as const;
+  return {
+    kind: "object",
+    members: {
+      offsets: first[1],
+      columns: { kind: "object", members: Object.fromEntries(columns) },
+      length,
+    },
+  };
+}
+
+export const codeSchema: z.ZodType = z.custom(
+  (code) => typeof code === "string" || typeof code === "function",
+  "expected a function, or a string of WGSL",
+);
+export const helpersSchema: z.ZodType<Declaration["helpers"]> = z.union(
+  [z.string(), z.record(z.string(), z.unknown())],
+  "expected an object of functions and constants, or a string of WGSL",
+).optional();
+
+/**
+ * Checks a declaration of the given `kind`, which has the keys of `more` beside the usual. Its names
+ * get a `prefix` where they might meet the library's or, coming from a function, WGSL's own.
+ */
 export function declare(
   kind: string,
-  declaration: Declaration & { outputs?: Record<string, ArrayType> },
+  declaration: Declaration & { outputs?: Record<string, ArrayType>; body?: unknown },
   more: z.ZodRawShape,
+  prefix: string = typeof declaration?.body === "function" ? AUTHORS : "",
 ): Signature {
   const schema = z.strictObject({
     name: z.string().optional(),
     inputs: arraysSchema(),
-    params: namedSchema(z.enum(SCALARS)).optional(),
-    helpers: z.string().optional(),
-    body: z.string(),
+    params: namedSchema(z.enum(UNPACKED)).optional(),
+    helpers: helpersSchema,
+    body: codeSchema,
     ...more,
   });
   check(schema, declaration, `${kind} declaration`);
-  const { name = kind, inputs = {}, outputs = {}, params = {}, helpers = "", body } = declaration;
+  const { name = kind, inputs = {}, outputs = {}, params = {} } = declaration;
   const arrays = [inputs, outputs].flatMap(Object.entries<ArrayType>);
   const ragged = arrays.filter(([, type]) => isRagged(type)).map(([key]) => key);
   const leaves = arrays.flatMap(([key, type]) => leavesOf(key, type));
@@ -172,14 +236,18 @@ export function declare(
   const bindings = (group: object): Record<string, string> =>
     Object.fromEntries(
       leaves.filter(([, , [key]]) => Object.hasOwn(group, key))
-        .map(([key, type]) => [key, layoutOf(type).stored]),
+        .map(([key, type]) => [prefix + key, layoutOf(type).stored]),
     );
   const shader = {
     name,
     inputs: bindings(inputs),
     outputs: bindings(outputs),
-    layouts: Object.fromEntries(leaves.map(([key, type]) => [key, layoutOf(type)])),
-    params: { ...params, ...Object.fromEntries(ragged.map((key) => [`${key}_length`, "u32"])) },
+    layouts: Object.fromEntries(leaves.map(([key, type]) => [prefix + key, layoutOf(type)])),
+    params: Object.fromEntries(
+      [...Object.entries(params), ...ragged.map((key) => [`${key}_length`, "u32"])].map((
+        [key, type],
+      ) => [prefix + key, type]),
+    ),
   } as Signature["shader"];
   assertFewParameters(shader);
 
@@ -193,17 +261,29 @@ export function declare(
   });
   return {
     shader,
-    helpers: { part: "helpers", text: helpers },
-    body: { part: "body", text: body },
-    bind(args: unknown): Arguments {
-      const bound = check(argumentsSchema, args, `arguments of ${name}`) as Arguments;
+    prefix,
+    members: Object.fromEntries([
+      ...arrays.map((
+        [key, type],
+      ) => [key, bindingOf(prefix + key, type, Object.hasOwn(outputs, key))]),
+      ...Object.entries(params).map((
+        [key, element],
+      ) => [key, { kind: "number", name: prefix + key, element }]),
+    ]),
+    bind<A extends { length: number }>(
+      args: unknown,
+      checkArray = Storage.of as unknown as ArrayCheck<A>,
+    ) {
+      const given = check(argumentsSchema, args, `arguments of ${name}`),
+        bound: Record<string, A | number | bigint> = {};
+      for (const key in params) bound[prefix + key] = given[key] as number;
       for (const { key, path, what, elements, width } of expected) {
         let array = args;
         for (const step of path) refusePromise(array = Object(array)[step], what);
-        assertWhole((bound[key] = Storage.of(array, what, elements)).length, width, what);
+        assertWhole((bound[prefix + key] = checkArray(array, what, elements)).length, width, what);
       }
       for (const key of ragged) {
-        bound[`${key}_length`] = (bound[`${key}_offsets`] as Storage).length - 1;
+        bound[`${prefix}${key}_length`] = (bound[`${prefix}${key}_offsets`] as A).length - 1;
       }
       return bound;
     },
@@ -222,10 +302,13 @@ export function assertWhole(length: number, width: number, what: string): void {
 const USER_WORDS = (PARAMETER_WORDS - HEADER_WORDS.length) >> 1;
 
 export function assertFewParameters(shader: Signature["shader"]): void {
-  const count = parameterTypes(shader as Shader).length;
+  const count = parameterTypes(shader as Shader).reduce(
+    (sum, [, type]) => sum + (bytesOf(type) > 4 ? 3 : 1),
+    0,
+  );
   if (count <= USER_WORDS) return;
   throw new InputError(
-    `${shader.name} has ${count} arrays and parameters; the limit is ${USER_WORDS}. ` +
+    `${shader.name} has ${count} arrays and parameters, counting one of 64 bits as three; the limit is ${USER_WORDS}. ` +
       "Pass some of the parameters in an array.",
   );
 }

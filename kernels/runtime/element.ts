@@ -3,11 +3,14 @@ import { InputError } from "../support/errors.ts";
 /** The types of one word. */
 export type Scalar = "u32" | "i32" | "f32";
 
+/** The types of one or two whole words. A function sees a 64-bit integer as a bigint. */
+export type Numeric = Scalar | "u64" | "i64" | "f64";
+
 /**
  * The types of an array's items. A kernel sees a 64-bit integer as `vec2u`, low word first, and an
  * 8- or 16-bit one, which it can only read, as `u32` or `i32`.
  */
-export type ItemType = Scalar | "u64" | "i64" | "f64" | "u8" | "i8" | "u16" | "i16";
+export type ItemType = Numeric | "u8" | "i8" | "u16" | "i16";
 
 /** The typed array that holds items of type `T` on the host. */
 export type HostArray<T extends ItemType = ItemType> = {
@@ -44,7 +47,7 @@ const HOST_ARRAYS = {
 export const ELEMENTS = Object.keys(HOST_ARRAYS) as ItemType[];
 
 /** The types whose items are whole words. */
-export const UNPACKED: ItemType[] = [...SCALARS, "u64", "i64", "f64"];
+export const UNPACKED: Numeric[] = [...SCALARS, "u64", "i64", "f64"];
 
 export function bytesOf(type: ItemType): number {
   return HOST_ARRAYS[type].BYTES_PER_ELEMENT;

@@ -31,6 +31,9 @@ fn sumsift_check(index: u32, size: u32, site: u32) -> u32 {
   sumsift_note(index >= size, site, index, size);
   return index;
 }
+fn sumsift_fail(site: u32, value: u32, reported: u32) {
+  if (sumsift_site == 0u) { sumsift_site = site; sumsift_index = value; sumsift_size = reported; }
+}
 fn sumsift_refuse(wrong: bool, place: u32) { sumsift_note(wrong, ${REFUSAL}u, place, 0u); }
 fn sumsift_report() {
   if (sumsift_site == 0u || atomicLoad(&sumsift_log[0]) == sumsift.serial) { return; }

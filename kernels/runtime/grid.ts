@@ -1,13 +1,21 @@
 // How a kernel's threads are laid out: in a grid of up to three dimensions, in workgroups of a size
 // that the user may choose. The device's workgroups are flat, and the places are worked out from them.
 import { z } from "zod";
+import type { Binding, Request } from "../compiler/request.ts";
 import { formatBytes } from "../support/bytes.ts";
 import { InputError, LimitError } from "../support/errors.ts";
-import { namedSchema, type Signature } from "./declaration.ts";
+import { arrayBinding, namedSchema, type Signature } from "./declaration.ts";
 import { bytesOf, type Scalar, SCALARS } from "./element.ts";
 import { type Atomic, ATOMICS, layoutOf, type Vector, VECTORS } from "./layout.ts";
 import type { Link } from "./link.ts";
-import { BARRIER, mentions, parameterTypes, type Shader } from "./shader.ts";
+import {
+  type Authored,
+  AUTHORS,
+  BARRIER,
+  mentions,
+  parameterTypes,
+  type Shader,
+} from "./shader.ts";
 import { declaredIn } from "./tokens.ts";
 
 /** A size in one, two or three dimensions. The first is the one that changes fastest. */
@@ -15,6 +23,9 @@ export type Extent = number | readonly [number, number] | readonly [number, numb
 
 /** The type of a variable in workgroup memory: an item, or `[type, length]`, which may be nested. */
 export type SharedType = Scalar | "f64" | Vector | Atomic | readonly [SharedType, number];
+
+/** Variables in workgroup memory, by name. */
+export type Shared = Record<string, SharedType>;
 
 export const MAX_THREADS = 2 ** 32 - 256;
 const DEFAULT_LANES = 256;
@@ -39,14 +50,14 @@ export const WORKGROUP_KEYS: z.ZodRawShape = {
 };
 
 /** What a kernel declares of its workgroups. */
-export interface Workgroup {
+export interface Workgroup<S extends Shared = Shared> {
   /**
    * The lanes of a workgroup; 256 by default. With this or `shared`, the body runs on every lane, also
    * where `i >= threads`, and sees `lane` and `group`, and as vectors `lane_id` and `group_id`.
    */
   workgroupSize?: Extent;
   /** Variables that the lanes of a workgroup share. They start as zeros. */
-  shared?: Record<string, SharedType>;
+  shared?: S;
 }
 
 export function sidesOf(extent: Extent): number[] {
@@ -63,6 +74,51 @@ function sharedOf(type: SharedType): NonNullable<Shader["shared"]>[string] {
   return { layout, lengths: [type[1], ...lengths] };
 }
 
+function isWhole({ workgroupSize, shared }: Workgroup): boolean {
+  return workgroupSize !== undefined || shared !== undefined;
+}
+
+/** What a kernel's function sees of its grid, by the names that {@link Grid} gives those in WGSL. */
+export function gridRequest(workgroup: Workgroup): Pick<Request, "members" | "ownToLane"> {
+  const tile = sidesOf(workgroup.workgroupSize ?? DEFAULT_LANES);
+  const number = (name: string, end: number = 2 ** 32): Binding => (
+    { kind: "number", name, element: "u32", range: [0n, BigInt(end - 1)] }
+  );
+  const axesOf = (name: string): string[] => [..."xyz"].map((axis) => `sumsift_${name}.${axis}`);
+  const vector = (name: string, ends: number[] = []): Binding => (
+    { kind: "object", vector: true, members: axesOf(name).map((axis, d) => number(axis, ends[d])) }
+  );
+  const sharedBinding = (name: string, type: SharedType, lengths: number[] = []): Binding => {
+    if (typeof type !== "string") return sharedBinding(name, type[0], [...lengths, type[1]]);
+    const lone = lengths.length === 0 && !VECTORS.includes(type as Vector);
+    return { ...arrayBinding(AUTHORS + name, type, lone ? [1] : lengths), written: true, lone };
+  };
+  const members = {
+    i: number("i"),
+    threads: number("threads"),
+    id: vector("id"),
+    grid: vector("grid"),
+    atomics: { kind: "atomics" } as const,
+  };
+  if (!isWhole(workgroup)) return { members };
+  return {
+    members: {
+      ...members,
+      lane: number("sumsift_lane", volumeOf(tile)),
+      group: number("sumsift_group"),
+      lane_id: vector("lane_id", tile),
+      group_id: vector("group_id"),
+      barrier: { kind: "barrier" },
+      ...Object.fromEntries(
+        Object.entries(workgroup.shared ?? {}).map((
+          [name, type],
+        ) => [name, sharedBinding(name, type)]),
+      ),
+    },
+    ownToLane: ["i", "sumsift_lane", ...axesOf("id"), ...axesOf("lane_id")],
+  };
+}
+
 /** A kernel's threads. `flat` is its shader for a grid of one dimension, which needs no division. */
 export class Grid {
   /** Whether the body runs on every lane of a workgroup. */
@@ -72,8 +128,9 @@ export class Grid {
   /** The sides of a workgroup. */
   readonly tile: number[];
 
-  constructor({ shader, helpers, body }: Signature, { workgroupSize, shared }: Workgroup) {
-    this.whole = workgroupSize !== undefined || shared !== undefined;
+  constructor({ shader, prefix }: Signature, workgroup: Workgroup, [helpers, body]: Authored[]) {
+    const { workgroupSize, shared } = workgroup;
+    this.whole = isWhole(workgroup);
     this.tile = sidesOf(workgroupSize ?? DEFAULT_LANES);
     const params = {
       threads: "u32",
@@ -87,7 +144,7 @@ export class Grid {
       lanes: volumeOf(this.tile),
       params,
       shared: Object.fromEntries(
-        Object.entries(shared ?? {}).map(([name, type]) => [name, sharedOf(type)]),
+        Object.entries(shared ?? {}).map(([name, type]) => [prefix + name, sharedOf(type)]),
       ),
     };
     const words = parameterTypes({ ...common, code: [] }).map(([name]) => name);
@@ -101,7 +158,9 @@ export class Grid {
       names.indexOf(name) !== k || this.whole && places.slice(2).includes(name)
     );
     if (twice) {
-      throw new InputError(`In ${shader.name}, "${twice}" would name two things. Rename it.`);
+      throw new InputError(
+        `In ${shader.name}, "${twice.replace(prefix, "")}" would name two things. Rename it.`,
+      );
     }
     const taken = [...names, ...declaredIn(helpers.text)];
     // A compiler can prove these the same in every lane, as it must of a loop around a barrier.

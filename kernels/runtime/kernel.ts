@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { check, type Only, refuseOptions, refusePromise } from "../support/check.ts";
+import { check, refuseOptions, refusePromise } from "../support/check.ts";
 import { InputError, LimitError } from "../support/errors.ts";
 import {
   type ArgumentsOf,
@@ -7,15 +7,21 @@ import {
   type ArrayType,
   type Declaration,
   declare,
+  type Fields,
+  type Inputs,
 } from "./declaration.ts";
 import { deviceOf } from "./device_of.ts";
 import { UNPACKED } from "./element.ts";
+import { codeOf, piecesOf, whenCompilable } from "./functions.ts";
+import type { Empty, KernelScope } from "./function_types.ts";
 import type { DeviceArray, Gpu } from "./gpu.ts";
 import {
   type Extent,
   extentSchema,
   Grid,
+  gridRequest,
   MAX_THREADS,
+  type Shared,
   sidesOf,
   volumeOf,
   type Workgroup,
@@ -25,13 +31,23 @@ import { type Arguments, tryCounted, tryLaunch } from "./launch.ts";
 import { ATOMICS } from "./layout.ts";
 import { wgslOn } from "./pipeline.ts";
 import { BARRIER, mentions } from "./shader.ts";
-import { type Device, Storage } from "./storage.ts";
+import { type Device, Storage, whileUnchanged } from "./storage.ts";
 import { onlyAssigns } from "./tokens.ts";
 
+/** The arrays that a kernel writes, by name. */
+export type Outputs = Record<string, Exclude<ArrayType, `${"u" | "i"}${8 | 16}`>>;
+
 /** The declaration of a kernel whose outputs are allocated by its caller. */
-export interface KernelDeclaration extends Declaration, Workgroup {
+export interface KernelDeclaration<
+  I extends Inputs = Inputs,
+  O extends Outputs = Outputs,
+  P extends Fields = Fields,
+  S extends Shared = Shared,
+> extends Declaration<I, P>, Workgroup<S> {
   /** Arrays that it writes, and may read. */
-  outputs: Record<string, Exclude<ArrayType, `${"u" | "i"}${8 | 16}`>>;
+  outputs: O;
+  /** What runs once in each thread: a function, or WGSL statements. */
+  body: string | ((scope: NoInfer<KernelScope<I, O, P, S>>) => unknown);
 }
 
 /** A kernel, ready to run on any GPU. */
@@ -51,6 +67,21 @@ export interface Kernel<D> {
 export const threadsSchema: z.ZodType<number> = z.int().min(0).max(MAX_THREADS);
 const gridSchema = extentSchema(threadsSchema);
 
+/** Makes every read of some outputs fail while their kernel waits to be queued, since it would be stale. */
+async function unreadable(outputs: Storage[], wait: () => Promise<unknown>): Promise<void> {
+  const error = (): InputError =>
+    new InputError(
+      "The first run of a function waits for the compiler to load. Await it before its outputs are used.",
+    );
+  const origins = outputs.map(({ origin }) => origin);
+  for (const output of outputs) output.origin = { fault: { error, thrown: false } };
+  try {
+    await wait();
+  } finally {
+    outputs.forEach((output, k) => output.origin = origins[k]);
+  }
+}
+
 /**
  * Declares a kernel. The declaration gives the types of its arguments, their check at run time,
  * and their WGSL bindings. The body sees each array and parameter by name, and its thread as `i`.
@@ -65,7 +96,9 @@ const gridSchema = extentSchema(threadsSchema);
  *   inputs: { xs: "f32" },
  *   outputs: { ys: "f32" },
  *   params: { factor: "f32" },
- *   body: "ys[i] = factor * xs[i];",
+ *   body: ({ i, xs, ys, factor }) => {
+ *     ys[i] = factor * xs[i];
+ *   },
  * });
  * using gpu = await openGpu();
  * using xs = gpu.upload(new Float32Array([1, 2]));
@@ -74,21 +107,39 @@ const gridSchema = extentSchema(threadsSchema);
  * assert.deepEqual(await ys.read(), new Float32Array([1.5, 3]));
  * ```
  */
-export function defineKernel<const D extends KernelDeclaration>(
-  declaration: Only<D, KernelDeclaration>,
+export function defineKernel<
+  const O extends Outputs,
+  const I extends Inputs = Empty,
+  const P extends Fields = Empty,
+  const S extends Shared = Empty,
+>(
+  declaration: KernelDeclaration<I, O, P, S>,
   ...extra: []
-): Kernel<D> {
+): Kernel<{ inputs: I; outputs: O; params: P }> {
   refuseOptions("defineKernel", extra);
   const outputs = arraysSchema([...UNPACKED, ...ATOMICS]);
   const signature = declare("kernel", declaration, { outputs, ...WORKGROUP_KEYS });
-  const grid = new Grid(signature, declaration), { name, lanes } = grid.flat;
-  const needsWholeGroups = !grid.whole && mentions(grid.flat.code, BARRIER);
-  const outputKeys = Object.keys(grid.flat.outputs),
-    code = `${signature.helpers.text}\n${signature.body.text}`;
-  const overwritten = outputKeys.filter((key) => onlyAssigns(code, key));
-  const isFlat = grid.tile[0] === lanes;
+  const { name } = signature.shader, outputKeys = Object.keys(signature.shader.outputs);
+  const workgroup = structuredClone({
+    workgroupSize: declaration.workgroupSize,
+    shared: declaration.shared,
+  });
+  const code = codeOf(name, "body", declaration.body, declaration.helpers);
+  const built = whenCompilable(code, () => {
+    const { members, ownToLane } = gridRequest(workgroup);
+    const pieces = piecesOf(code, { members: { ...members, ...signature.members }, ownToLane });
+    const grid = new Grid(signature, workgroup, pieces),
+      text = pieces.map(({ text }) => text).join("\n");
+    return {
+      grid,
+      needsWholeGroups: !grid.whole && mentions(pieces, BARRIER),
+      overwritten: outputKeys.filter((key) => onlyAssigns(text, key)),
+      isFlat: grid.tile[0] === grid.flat.lanes,
+    };
+  });
 
   function queue(device: Device, threads: unknown, args: Arguments): Promise<void> {
+    const { grid, grid: { flat: { lanes } }, needsWholeGroups, isFlat } = built.now();
     refusePromise(threads, `The thread count for ${name}`);
     if (threads instanceof Storage) {
       const count = Storage.of(threads, `The thread count for ${name}`, ["u32"]);
@@ -129,13 +180,20 @@ export function defineKernel<const D extends KernelDeclaration>(
     async run(
       gpu: Gpu,
       threads: unknown,
-      args: ArgumentsOf<D>,
+      args: unknown,
       ...extra: unknown[]
     ): Promise<void> {
       refuseOptions("A kernel's run", extra);
       const device = deviceOf(gpu);
-      grid.assertFits(device.link);
       const bound = signature.bind(args);
+      if (!built.isReady()) {
+        await unreadable(
+          outputKeys.map((key) => bound[key] as Storage),
+          () => whileUnchanged([threads, ...Object.values(bound)], built.get),
+        );
+      }
+      const { grid, overwritten } = built.now();
+      grid.assertFits(device.link);
       // A caller who has had the error may run a mended kernel into the same arrays. With
       // `checked: true`, the error came from the very run that spoilt them, so any kernel may follow.
       for (const key of device.link.checked ? outputKeys : overwritten) {
@@ -144,6 +202,9 @@ export function defineKernel<const D extends KernelDeclaration>(
       }
       await queue(device, threads, bound);
     },
-    source: (gpu) => wgslOn(deviceOf(gpu).link, isFlat ? grid.flat : grid.solid),
+    source(gpu): string {
+      const { grid, isFlat } = built.now();
+      return wgslOn(deviceOf(gpu).link, isFlat ? grid.flat : grid.solid);
+    },
   };
 }

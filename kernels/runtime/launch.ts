@@ -1,23 +1,19 @@
 import { InputError } from "../support/errors.ts";
 import { PARAMETER_WORDS } from "./commands.ts";
-import { bytesOf, type Scalar } from "./element.ts";
+import { bytesOf, hostArray, type Numeric, UNPACKED } from "./element.ts";
 import type { Origin } from "./faults.ts";
 import { pipelineOf } from "./pipeline.ts";
 import { reportEarly } from "./read_back.ts";
-import { eachThread, HEADER_WORDS, type Shader } from "./shader.ts";
+import { AUTHORS, eachThread, HEADER_WORDS, type Shader } from "./shader.ts";
 import type { Device, Storage } from "./storage.ts";
 
 const GROUPS_A_DIMENSION = 65535;
 
 /** The arrays and parameters of a launch, by name. Others are ignored. */
-export type Arguments = Record<string, Storage | number>;
+export type Arguments = Record<string, Storage | number | bigint>;
 
 const words = new Uint32Array(PARAMETER_WORDS);
-const views = {
-  u32: words,
-  i32: new Int32Array(words.buffer),
-  f32: new Float32Array(words.buffer),
-};
+const views = Object.fromEntries(UNPACKED.map((type) => [type, hostArray(type, words.buffer)]));
 
 function folded(groups: number): [number, number] {
   const rows = Math.ceil(groups / GROUPS_A_DIMENSION);
@@ -44,7 +40,7 @@ const SIZING = eachThread(
 /** What a launch needs to know of a shader: its arrays, inputs first, and then its other parameters. */
 interface Form {
   arrays: { name: string; written: boolean; unit: number; width: number }[];
-  params: [string, Scalar][];
+  params: [string, Numeric][];
 }
 
 const forms = new WeakMap<Shader, Form>();
@@ -65,15 +61,20 @@ function formOf(shader: Shader): Form {
 }
 
 function assertBindable(device: Device, shader: Shader, { arrays }: Form, args: Arguments): void {
+  const quoted = (name: string): string => `"${name.replace(AUTHORS, "")}"`;
   for (const { name, written } of arrays) {
     if ((args[name] as Storage).device.common !== device.common) {
-      throw new InputError(`${shader.name}: "${name}" is on another GPU. Upload it to this one.`);
+      throw new InputError(
+        `${shader.name}: ${quoted(name)} is on another GPU. Upload it to this one.`,
+      );
     }
     const twin = written &&
       arrays.find((other) => other.name !== name && args[other.name] === args[name]);
     if (twin) {
       throw new InputError(
-        `${shader.name}: "${twin.name}" and "${name}" are the same array, and it is written. ` +
+        `${shader.name}: ${quoted(twin.name)} and ${
+          quoted(name)
+        } are the same array, and it is written. ` +
           "Pass it once, as an output, which can be read too.",
       );
     }
@@ -125,11 +126,17 @@ function queue(
     words[at++] = array.length / width;
     if (written) array.origin = origin, array.writes++;
   }
-  const grid = typeof groups === "number" ? folded(groups) : {
-    buffer: groups.allocation.buffer,
-    words: [0, at + params.findIndex(([name]) => name === "threads")],
-  };
-  for (const [name, type] of params) views[type][at++] = args[name] as number;
+  let threadsAt = 0;
+  for (const [name, type] of params) {
+    // A parameter of two words starts at an even one.
+    const view = views[type], size = view.BYTES_PER_ELEMENT / 4, place = Math.ceil(at / size);
+    if (name === "threads") threadsAt = at;
+    view[place] = args[name] as number;
+    at = size * (place + 1);
+  }
+  const grid = typeof groups === "number"
+    ? folded(groups)
+    : { buffer: groups.allocation.buffer, words: [0, threadsAt] };
   link.record({ name: shader.name, pipeline, layout, buffers, groups: grid }, words, !sound);
   if (shared) link.flush();
   return origin;

@@ -1,4 +1,4 @@
-import { type KernelError, LimitError } from "../support/errors.ts";
+import { KernelError, LimitError } from "../support/errors.ts";
 import { hintsFor } from "./hints.ts";
 import type { Link } from "./link.ts";
 import { type Authored, AUTHORS, hasAuthoredLoop, type Shader, usesF64 } from "./shader.ts";
@@ -32,6 +32,12 @@ function explain(name: string, pieces: (string | Authored)[], report: string): K
       : piece.text.split("\n").map((_, k) => ({ piece, line: k + 1 }))
   );
   const lines = report.split("\n").map((line) => line.trim());
+  if (pieces.some((piece) => typeof piece !== "string" && piece.faults)) {
+    return new KernelError(
+      `The GPU's driver refused the code that was compiled from the function of "${name}". Try a smaller function, or another GPU.`,
+      { cause: report },
+    );
+  }
   // The report quotes lines behind their numbers, and underlines the narrowest span last.
   const quoted = lines.flatMap((line, k) => {
     const number = /^(\d+) │/.exec(line)?.[1];
@@ -56,15 +62,16 @@ function explain(name: string, pieces: (string | Authored)[], report: string): K
 
 function dialectOf({ info, checked, subgroups: { directive } }: Link, shader: Shader): Dialect {
   const indexes = shader.code.some((piece) =>
-    typeof piece !== "string" && piece.text.includes("[")
+    typeof piece !== "string" && !piece.faults && piece.text.includes("[")
   );
+  const fails = shader.code.some((piece) => typeof piece !== "string" && piece.faults?.length);
   const dialect = {
     watchLoops: info.software && hasAuthoredLoop(shader),
     checked: checked !== false && indexes,
     keepsFirst: checked === true,
     directive,
   };
-  return { ...dialect, logs: dialect.watchLoops || dialect.checked || !!shader.refusal };
+  return { ...dialect, logs: dialect.watchLoops || dialect.checked || fails || !!shader.refusal };
 }
 
 /** The WGSL that a link compiles for a shader. */

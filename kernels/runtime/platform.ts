@@ -70,6 +70,17 @@ export function mayLoad(source: URL): boolean {
   return source.protocol !== "file:" || isGranted({ name: "read", path: source });
 }
 
+/** The text of a module on this machine, if it may be read. */
+export function textOfModule(url: string): string | undefined {
+  const path = new URL(url);
+  if (path.protocol !== "file:" || !isGranted({ name: "read", path })) return undefined;
+  try {
+    return deno!.readTextFileSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
 /** A worker of `node:worker_threads`, which unlike the web's has `unref`, and says when it has ended. */
 export type Thread = Worker;
 

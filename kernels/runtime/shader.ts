@@ -1,5 +1,6 @@
 import type { SumsiftError } from "../support/errors.ts";
-import type { Scalar } from "./element.ts";
+import type { Numeric } from "./element.ts";
+import type { FunctionFault } from "./function_errors.ts";
 import type { Layout } from "./layout.ts";
 import { placesOf, tokensOf } from "./tokens.ts";
 
@@ -15,6 +16,11 @@ export interface Authored {
   names?: string[];
   /** Subscripts in it that are known to be in bounds, as they are compiled: "user_xs[j]". */
   inBounds?: string[];
+  /**
+   * Present if it was compiled from a function, and so needs no rewriting: how each of its checks
+   * fails. `$site` stands for the number of the first.
+   */
+  faults?: FunctionFault[];
 }
 
 /** The description of a shader, from which its bindings and its entry point are generated. */
@@ -34,7 +40,7 @@ export interface Shader {
    * Values that change from launch to launch. A branch around a barrier must read `x` as
    * `sumsift.param_x`, which the compiler can prove to be the same in every lane.
    */
-  params?: Record<string, Scalar>;
+  params?: Record<string, Numeric>;
   /** Values that are fixed when it is compiled. Numbers are u32. */
   constants?: Record<string, number | boolean>;
   /** Whether it uses subgroup operations. */
@@ -49,9 +55,9 @@ export interface Shader {
 export const HEADER_WORDS = ["groups", "serial", "records_read", "first_site"] as const;
 
 /** Every parameter word after the header, with its type. */
-export function parameterTypes(shader: Shader): [string, Scalar][] {
+export function parameterTypes(shader: Shader): [string, Numeric][] {
   const lengths = Object.keys({ ...shader.inputs, ...shader.outputs })
-    .map((name): [string, Scalar] => [`${name}_length`, "u32"]);
+    .map((name): [string, Numeric] => [`${name}_length`, "u32"]);
   return [...lengths, ...Object.entries(shader.params ?? {})];
 }
 
@@ -69,13 +75,14 @@ export const BARRIER = ["workgroupBarrier", "storageBarrier", "workgroupUniformL
 /** Whether a user's code has a loop, which the software adapter might cut short unannounced. */
 export function hasAuthoredLoop({ code, layouts = {}, shared = {} }: Shader): boolean {
   const all = [...Object.values(layouts), ...Object.values(shared).map(({ layout }) => layout)];
-  return mentions(code, ["for", "while", "loop"]) || all.some(({ wgsl }) => wgsl === "atomic<f32>");
+  return mentions(code, ["for", "while", "loop", "switch"]) ||
+    all.some(({ wgsl }) => wgsl === "atomic<f32>");
 }
 
 /** Whether it reckons in 64-bit floats, which standard WGSL lacks. */
-export function usesF64({ code, inputs, outputs }: Shader): boolean {
+export function usesF64({ code, inputs, outputs, params }: Shader): boolean {
   const texts = code.map((piece) => typeof piece === "string" ? piece : piece.text);
-  return [...texts, ...Object.values({ ...inputs, ...outputs })]
+  return [...texts, ...Object.values({ ...inputs, ...outputs, ...params })]
     .some((text) =>
       /f64|lf\b/.test(text) && tokensOf(text).some((token) => /^(f64|[\d.].*lf)$/.test(token.text))
     );

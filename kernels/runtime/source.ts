@@ -2,7 +2,9 @@
 import { KernelError } from "../support/errors.ts";
 import { type Accessed, accessorsOf, withAccesses } from "./access.ts";
 import { CUT_SHORT, FAULT_CODE, LOG_WORDS, type Site } from "./faults.ts";
+import { functionError } from "./function_errors.ts";
 import { F64_BUILT_INS, hazardsIn, withChecks } from "./guards.ts";
+import { layoutOf } from "./layout.ts";
 import {
   type Authored,
   AUTHORS,
@@ -55,7 +57,7 @@ export function sourceOf(
   { watchLoops, logs, keepsFirst, directive }: Dialect,
 ): (string | Authored)[] {
   const constants = { LANES: shader.lanes, ...shader.constants };
-  const words = parameterTypes(shader);
+  const words = parameterTypes(shader).map(([name, type]) => [name, layoutOf(type).wgsl]);
   const fields = [...HEADER_WORDS.map((name) => `${name}: u32`)]
     .concat(words.map(([name, type]) => `param_${name}: ${type}`));
   const bindings = [
@@ -140,13 +142,19 @@ function outOfBounds(kernel: string, array: string, place: string): Site {
  */
 export function textOf(
   shader: Shader,
-  source: (string | Authored)[],
+  pieces: (string | Authored)[],
   { unrolled, checked }: { unrolled: boolean; checked: boolean },
 ): { code: string; sites: Site[] } {
   const sites = firstSites(shader);
   const own = Object.entries({ LANES: shader.lanes, ...shader.constants }).map((
     [name, value],
   ) => [name, `${value}u`]);
+  const source = pieces.map((piece) => {
+    if (typeof piece === "string" || !piece.faults) return piece;
+    const first = sites.length + 1;
+    sites.push(...piece.faults.map((fault): Site => (...found) => functionError(fault, found)));
+    return piece.text.replaceAll("$site", `${first}u`);
+  });
   const authors = constantsIn(
     source.flatMap((piece) => typeof piece === "string" ? [] : tokensOf(piece.text)),
   );

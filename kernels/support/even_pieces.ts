@@ -1,7 +1,11 @@
 import { fromStart } from "./from_start.ts";
 
 /** The typed arrays that a source may give. */
-type Words = Uint32Array | Int32Array | Float32Array;
+interface TypedArray {
+  readonly length: number;
+  set(array: never, offset: number): void;
+  subarray(start: number, end: number): TypedArray;
+}
 
 /** One being worked on, one being uploaded, and one being read. */
 const PIECES_ALIVE = 3;
@@ -10,7 +14,7 @@ const PIECES_ALIVE = 3;
  * Copies pieces, whose source may reuse their memory, into ones of `size` items and a last one of
  * the rest. Each comes with the place of its first item, and lasts until two more have been given.
  */
-export async function* evenPieces<A extends Words>(
+export async function* evenPieces<A extends TypedArray>(
   pieces: AsyncIterable<A> | Iterable<A>,
   size: number,
   assertFits: (piece: unknown, before?: A) => void,
@@ -28,7 +32,7 @@ export async function* evenPieces<A extends Words>(
         [start, length] = [start + size, 0];
       }
       const view = piece.subarray(at, at + size - length);
-      buffers[0].set(view, length);
+      buffers[0].set(view as never, length);
       [at, length] = [at + view.length, length + view.length];
     }
   }

@@ -1,7 +1,8 @@
 // The one table of commands and flags. Parsing, checking, help and suggestions all read it.
 import type { z } from "zod";
 import { FORMATS } from "../../io/write/formats.ts";
-import { ALGORITHMS, MAX_SAMPLE } from "../../kernels/search/model/query.ts";
+import { MAX_SAMPLE } from "../../kernels/executor/options.ts";
+import { ALGORITHMS } from "../../kernels/search/model/query.ts";
 import { countCondition, sumCondition } from "./conditions.ts";
 import * as kind from "./values.ts";
 

@@ -25,7 +25,7 @@ Deno.test("a first search from a clone fetches only zod", async () => {
   assert.deepEqual(fetchedInto(cache.path), ["zod"]);
 });
 
-Deno.test("a first search with the library from a registry fetches only zod and watr", async () => {
+Deno.test("a first search with the library from a registry fetches only acorn, watr and zod", async () => {
   using folder = tempFolder();
   await using registry = await serveJsr();
   const env = { JSR_URL: registry.url, DENO_DIR: join(folder.path, "cache") };
@@ -33,7 +33,7 @@ Deno.test("a first search with the library from a registry fetches only zod and 
     console.log(await countSums({ values: [1, 2, 3], target: 3 }));`;
   assert.equal(await deno(["eval", program], { cwd: folder.path, env }), "2n\n");
   // Without the checkout's `lazy-dynamic-imports`, Deno fetches every package that might be loaded.
-  assert.deepEqual(fetchedInto(env.DENO_DIR), ["watr", "zod"]);
+  assert.deepEqual(fetchedInto(env.DENO_DIR), ["acorn", "watr", "zod"]);
 });
 
 Deno.test("each package is imported at one exact version, which deno.lock holds", async () => {

@@ -6,6 +6,7 @@ import { deno } from "./process.ts";
 /** A file may import from its own folder, and from those in the lines before it. */
 const LAYERS = [
   ["kernels/support/"],
+  ["kernels/compiler/"],
   ["kernels/runtime/"],
   ["kernels/primitives/"],
   ["kernels/executor/", "kernels/executor/collectors/"],
@@ -95,11 +96,15 @@ Deno.test("a small search loads no library but zod and the tokenizer, no GPU cod
   assert.deepEqual([...loaded].filter((path) => unneeded.test(path)), []);
 });
 
-Deno.test("mod.ts reaches no package but zod and the assembler", async () => {
+Deno.test("mod.ts reaches no package but zod, the parser and the assembler", async () => {
   const imports = [...(await importGraph(["mod.ts"])).values()].flat();
   const libraries = imports.filter(({ target }) => isLibrary(target) && !target.startsWith("node:"))
     .map(({ written }) => written);
-  assert.deepEqual([...new Set(libraries)].sort(), ["npm:watr@5.13.8/compile", "zod"]);
+  assert.deepEqual([...new Set(libraries)].sort(), [
+    "npm:acorn@8.19.2",
+    "npm:watr@5.13.8/compile",
+    "zod",
+  ]);
 });
 
 Deno.test("importing mod.ts leaves WebGPU alone until a device is asked for", async () => {

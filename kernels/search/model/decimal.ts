@@ -70,14 +70,6 @@ export function ascending(a: number | bigint, b: number | bigint): number {
   return a < b ? -1 : Number(a > b);
 }
 
-export function least(a: bigint, b: bigint): bigint {
-  return a < b ? a : b;
-}
-
-export function most(a: bigint, b: bigint): bigint {
-  return a > b ? a : b;
-}
-
 /** The units of `decimal` at `places`, rounded down, up, or to the nearest with halves outward. */
 export function rescale(decimal: Decimal, places: number, mode: "down" | "up" | "nearest"): bigint {
   const { units } = decimal;

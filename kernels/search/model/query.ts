@@ -1,6 +1,11 @@
 // The one schema of a query, for the library, query files and flags; and that of the options.
 import { z } from "zod";
-import { assertShardable, RUN_OPTIONS } from "../../executor/options.ts";
+import {
+  assertSampleable,
+  assertShardable,
+  RUN_OPTIONS,
+  SELECTION_OPTIONS,
+} from "../../executor/options.ts";
 import type { Gpu } from "../../runtime/gpu.ts";
 import { assertSupported } from "../../runtime/platform.ts";
 import { check, isList } from "../../support/check.ts";
@@ -14,7 +19,6 @@ import { isAcross } from "./row_source.ts";
 import type { Algorithm, Query, SearchOptions } from "./types.ts";
 
 export const ALGORITHMS: readonly Algorithm[] = ["listed", "join", "tally", "branch"];
-export const MAX_SAMPLE = 2 ** 20;
 const AMOUNT = "a number, a bigint or a decimal string";
 const amount = z.union([z.number(), z.bigint(), z.string()], `expected ${AMOUNT}`);
 const range = z.strictObject({ min: amount.optional(), max: amount.optional() });
@@ -89,9 +93,7 @@ const optionsSchema = z.strictObject({
   gpu: z.custom<Gpu>((gpu) => isMarked(gpu, "device"), "expected a GPU from `await openGpu()`"),
   ...RUN_OPTIONS,
   closest: z.boolean(),
-  limitEach: z.int().min(1),
-  sample: z.int().min(1).max(MAX_SAMPLE),
-  seed: z.int().min(0),
+  ...SELECTION_OPTIONS,
   algorithm: z.enum(ALGORITHMS),
   force: z.boolean(),
 }).partial();
@@ -165,16 +167,6 @@ export function checkOptions(input: unknown, { rank }: Query, list: boolean): Se
   const all = { ...options, rank };
   // The best of all shards are among the best of each. Their first matches and their counts are not.
   assertShardable(options, ["closest", "sample", ...list && rank ? [] : ["limit", "limitEach"]]);
-  const clash = (["limit", "limitEach", "closest", "rank"] as const).find((key) =>
-    (all[key] ?? false) !== false
-  );
-  refuse(
-    options.sample && clash,
-    say`A ${option("sample")} is drawn from all the matches. Leave out ${option(clash!)}.`,
-  );
-  refuse(
-    options.seed !== undefined && !options.sample,
-    say`${option("seed")} decides a ${option("sample")}. Give one, or leave the seed out.`,
-  );
+  assertSampleable(all, ["limit", "limitEach", "closest", "rank"]);
   return options;
 }

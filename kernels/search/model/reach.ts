@@ -1,5 +1,6 @@
 // How large the sums of some rows can be, which decides how many bits they need.
-import { abs, most } from "./decimal.ts";
+import { most } from "../../support/bigints.ts";
+import { abs } from "./decimal.ts";
 import { type ExactRows, SUM_LIMIT, tooWide, type Units } from "./exact_rows.ts";
 import { ascendingOrder } from "./order.ts";
 import { pickRows } from "./pack_rows.ts";

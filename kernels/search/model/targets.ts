@@ -3,13 +3,12 @@ import { InputError } from "../../support/errors.ts";
 import { option, say } from "../../support/message.ts";
 import type { Steps } from "../../support/steps.ts";
 import { placed } from "../../support/text.ts";
+import { least, most } from "../../support/bigints.ts";
 import {
   abs,
   addDecimals,
   type Amount,
   type Decimal,
-  least,
-  most,
   rescale,
   toDecimal,
   withoutNoise,

@@ -1,7 +1,7 @@
 // A plan that gives way to another when its counted work grows too large. It serves both a trial of
 // a method that has no estimate, and planning again after an estimate has proved wrong.
 import { once } from "../../support/once.ts";
-import { least } from "../model/decimal.ts";
+import { least } from "../../support/bigints.ts";
 import { type Finding, type Hit, ModelHits } from "../model/hits.ts";
 import { RISK, WORK } from "../solvers/costs.ts";
 import { findingsOf, type Goal, type Plan, type StagedPlan } from "../solvers/solver.ts";

@@ -1,4 +1,5 @@
 // From the steps of a plan to its time on each engine, and to the price that plans are compared by.
+import { GPU_WORK, threadsFor } from "../../executor/costs.ts";
 import type { Demand } from "../../executor/engine.ts";
 import { COSTS, RISK, USEFUL_THREADS, WORK } from "../solvers/costs.ts";
 import { type Estimate, timeOf } from "../solvers/solver.ts";
@@ -26,11 +27,9 @@ export function priceOf(plan: Estimate, onGpu: boolean = false): number {
 
 /** What a plan could make use of, in a search whose plans so far have come to `total` steps. */
 export function demandOf(plan: Estimate, total: number = plan.work): Demand {
-  // Workers start one after another, so the work is done before any past the square root could help.
-  const useful = Math.min(total / WORK.worker, Math.sqrt(total / COSTS.workerStart));
-  const threads = Math.min(navigator.hardwareConcurrency, Math.floor(useful));
+  const threads = threadsFor(total);
   return {
     threads: engineWork(plan) > WORK.message ? threads : 0,
-    gpu: total > WORK.gpu && gpuWork(plan) < cpuWork(plan, threads),
+    gpu: total > GPU_WORK && gpuWork(plan) < cpuWork(plan, threads),
   };
 }

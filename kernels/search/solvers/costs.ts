@@ -38,8 +38,6 @@ export const COSTS = {
   firstSearch: 2.5e7,
   /** The round trips of a GPU for one plan. */
   gpuStart: 4e7,
-  /** Starting a worker holds the calling thread up for this long. */
-  workerStart: 2e7,
 } as const;
 
 /** The kernels of the solvers. */
@@ -61,12 +59,8 @@ export const WORK = {
   message: 1e6,
   /** A first dive for an incumbent may take this much. A method of less work needs no rival. */
   dive: 1e7,
-  /** Each multiple of this repays starting one more worker. */
-  worker: 1e8,
   /** Less is done whole even under a limit, so that the first matches or the ties are known. */
   quick: 2e8,
-  /** More repays opening a GPU. */
-  gpu: 1e9,
   /** A count of less work is made before a listing that looks too large to hold. */
   precount: 2e9,
   /** More is likely to run on a GPU, and is not spent just to learn whether an answer is complete. */

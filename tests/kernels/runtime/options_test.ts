@@ -59,8 +59,32 @@ Deno.test("the types refuse unknown options too", async () => {
     const gpu = await s.openGpu(), xs = gpu.zeros("u32", 1);
     const emitter = s.defineEmitter({ record: "u32", body: "" });
     const count: number = await s.compact(xs, "true", { output: "count" });
-    const kernel = <const D extends s.KernelDeclaration>(d: D): s.Kernel<D> => s.defineKernel(d);
+    const kernel = <const O extends s.Outputs>(d: s.KernelDeclaration<s.Empty, O, s.Empty>): s.Kernel<{ outputs: O }> => s.defineKernel(d);
     const kept = <O extends s.CompactOptions>(o: O) => s.compact(xs, "true", o);
+    const ranked = s.defineSearch({
+      row: "vec3f",
+      choose: 2,
+      inputs: { tracks: { ragged: { x: "f64", id: "u64" } } },
+      params: { low: "i64" },
+      helpers: { twice: (x: number) => 2 * x },
+      match: ({ tracks, picks: [a], low }) => tracks.columns.id[a] > low,
+      rank: { maximize: ({ row, i, tracks }) => row.x + row[2] + tracks.offsets[i] },
+      record: { at: "vec2f", ids: ["u64", 2] },
+      body: ({ row: { x, y }, picks }) => ({ at: { x, y }, ids: picks.map(BigInt) }),
+    });
+    const tracks = s.Ragged.from([[{ x: 1, id: 1n }]], { x: "f64", id: "u64" });
+    const { columns } = await ranked.find("auto", { rows: new Float32Array(3), items: [1] }, { tracks, low: 0n });
+    const typed: [Float64Array, BigUint64Array, Uint32Array] = [columns.score, columns.ids, columns.picks];
+    await s.compact({ xs }, ({ xs, i, least, table }) => table[xs] > least + i, { params: { least: { u32: 1 } }, inputs: { table: xs } });
+    s.defineKernel({
+      outputs: { counts: "atomic<u32>", points: "vec2f" },
+      shared: { tile: [["f32", 4], 4], total: "atomic<u32>" },
+      body: ({ counts, points, tile, total, lane, id, barrier, atomics }) => {
+        tile[id.y][id.x] = Atomics.add(total, 0, 1);
+        barrier();
+        points[lane] = [tile[0][0], atomics.max(counts, 0, lane)];
+      },
+    });
     const loose: s.CompactOptions = {};
     await s.compact(xs, "true", loose);
     await s.defineKernel({ outputs: { xs: "u32" }, params: { n: "u32" }, body: "" }).run(gpu, 1, { xs, n: 1 });
@@ -82,6 +106,16 @@ Deno.test("the types refuse unknown options too", async () => {
       's.defineKernel({ outputs: { xs: "u32" }, body: "" }).run(gpu, [1, 1], { xs, ys: xs })',
       's.defineKernel({ outputs: { xs: "vec3f" }, body: "" }).run(gpu, xs, { xs })',
       "s.openGpu({ check: true })",
+      's.defineKernel({ inputs: { xs: "u32" }, outputs: {}, body: ({ sx }) => sx })',
+      's.defineKernel({ inputs: { xs: "u32" }, outputs: {}, body: ({ i, xs }) => { xs[i] = 1; } })',
+      's.defineEmitter({ record: { a: "u32" }, body: ({ i, emit }) => emit({ b: i }) })',
+      "s.defineSearch({ match: ({ row }) => row > 0 })",
+      "s.defineSearch({ choose: 2, match: ({ j }) => j > 0 })",
+      's.defineSearch({ match: () => true, record: { a: "u64" }, body: ({ i }) => ({ a: i }) })',
+      '(await s.defineSearch({ match: () => true }).find("cpu", { rows: 1 })).columns.score',
+      's.expand(xs, { record: ["u32", 2], body: ({ item }) => item })',
+      's.map(xs, ({ y }) => y, "u32")',
+      "s.compact(xs, ({ x, most }) => x < most, { params: { least: { u32: 1 } } })",
     ].map((call) => `// @ts-expect-error\n${call};`).join("\n")
   }`;
   const file = await Deno.makeTempFile({ suffix: ".ts" });

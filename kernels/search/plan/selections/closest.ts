@@ -1,7 +1,8 @@
 // `closest`: finds the least error of each row and target, and then lists or counts its matches.
 import { Best } from "../../../executor/collectors/best.ts";
 import { countUpTo } from "../../../support/words.ts";
-import { least, rescale } from "../../model/decimal.ts";
+import { least } from "../../../support/bigints.ts";
+import { rescale } from "../../model/decimal.ts";
 import { type Finding, sumOf } from "../../model/hits.ts";
 import type { Problem } from "../../model/problem.ts";
 import { byError } from "../../model/ranking.ts";
@@ -35,7 +36,7 @@ function fromEverySum(row: Problem, everySum: Plan, planTies: PlanTies): Plan {
           sorted.subarray(Math.max(above - 1, 0), above + 1),
           (units) => ranking.errorOf({ units, places }, target.id),
         );
-        return around(target, errors.reduce(least), ranking);
+        return around(target, errors.reduce((a, b) => least(a, b)), ranking);
       });
       yield* findingsOf(planTies({ ...row, bounds: widened }), executor, share);
     },

@@ -1,7 +1,8 @@
 // Ranking by error, for one row and target: every nearer match narrows the sums that are searched.
 import { Best } from "../../../executor/collectors/best.ts";
 import { WHOLE } from "../../../support/span.ts";
-import { addDecimals, least, most, rescale, tenTo } from "../../model/decimal.ts";
+import { least, most } from "../../../support/bigints.ts";
+import { addDecimals, rescale, tenTo } from "../../model/decimal.ts";
 import { type Finding, type Selected, sumOf } from "../../model/hits.ts";
 import type { Model } from "../../model/model.ts";
 import { presolve } from "../../model/presolve.ts";
@@ -39,7 +40,10 @@ function errorFloor(
   );
   const near = [min, max, ...ends.flatMap((sum) => [sum - 1n, sum, sum + 1n])];
   return near.filter((sum) => min <= sum && sum <= max)
-    .map((sum) => ranking.errorOf({ units: shift + step * sum, places }, target.id)).reduce(least);
+    .map((sum) => ranking.errorOf({ units: shift + step * sum, places }, target.id)).reduce((
+      a,
+      b,
+    ) => least(a, b));
 }
 
 /** The search for the matches of a problem that are nearest to a target. */

@@ -1,6 +1,6 @@
 // A GPU's tables of partial sums keep only the low 32 bits of a sum, or the low 16, two rows to a word.
 // Those bits decide a candidate where sums are small. Otherwise they reject nearly all non-matches.
-import { least } from "../../model/decimal.ts";
+import { least } from "../../../support/bigints.ts";
 import { NARROW_TARGET, type Range } from "../../model/targets.ts";
 
 export interface Sieve {

@@ -3,7 +3,7 @@
 // sums between the extremes are then missing.
 import type { Steps } from "../../../support/steps.ts";
 import { lowestBit } from "../../../support/words.ts";
-import { least, most } from "../../model/decimal.ts";
+import { least, most } from "../../../support/bigints.ts";
 import { bitsOf } from "../../model/estimate.ts";
 import type { Knapsack, Model } from "../../model/model.ts";
 import { hullOf } from "../../model/targets.ts";

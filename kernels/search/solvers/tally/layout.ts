@@ -1,5 +1,6 @@
 // How a model lies in a tally's table, which has a row for each size and a cell in it for each sum.
-import { abs, least } from "../../model/decimal.ts";
+import { least } from "../../../support/bigints.ts";
+import { abs } from "../../model/decimal.ts";
 import { extentOf, extentOfSide, type Model } from "../../model/model.ts";
 import { clampRanges, type Range } from "../../model/targets.ts";
 
@@ -52,7 +53,7 @@ function packed(model: Model): { values: bigint[]; ranges: Range[] } | undefined
 function layoutOf(model: Model, values: bigint[], ranges: Range[], sized: boolean): Layout {
   const { uses, minSize, maxSize, admitsEmpty } = model;
   // With a row for each size, the least value can be taken off them all.
-  const lift = sized ? values.reduce(least, values[0] ?? 0n) : 0n;
+  const lift = sized ? values.reduce((a, b) => least(a, b), values[0] ?? 0n) : 0n;
   const shifts = values.map((value) => abs(value - lift));
   const [[bottom], [, top]] = [extentOf({ values, uses }), extentOf({ values: shifts, uses })];
   const windows: Window[] = [];

@@ -4,7 +4,7 @@
 // Time: items × sums × sizes × the words of a count. Memory: sums × sizes.
 import { formatCount } from "../../../support/display.ts";
 import type { Part } from "../../../support/span.ts";
-import { least } from "../../model/decimal.ts";
+import { least } from "../../../support/bigints.ts";
 import { bitsOf, expectedMatches } from "../../model/estimate.ts";
 import type { Finding } from "../../model/hits.ts";
 import type { Model } from "../../model/model.ts";

@@ -3,7 +3,7 @@
 import { LimitError } from "../../../../support/errors.ts";
 import { option, say } from "../../../../support/message.ts";
 import type { Steps } from "../../../../support/steps.ts";
-import { least } from "../../../model/decimal.ts";
+import { least } from "../../../../support/bigints.ts";
 import { expectedCandidates, jointSelectivity, logChoose } from "../../../model/estimate.ts";
 import { type Knapsack, type Model, totalOf } from "../../../model/model.ts";
 import { hullOf } from "../../../model/targets.ts";

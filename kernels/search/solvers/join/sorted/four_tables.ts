@@ -1,6 +1,6 @@
 // A sorted join: four tables, and the ranges that the sum of one entry from each must meet.
 import type { Steps } from "../../../../support/steps.ts";
-import { least, most } from "../../../model/decimal.ts";
+import { least, most } from "../../../../support/bigints.ts";
 import { extentOf, type Knapsack, type Model, totalOf } from "../../../model/model.ts";
 import { clampRanges, type Range } from "../../../model/targets.ts";
 import { type Goal, openRanges } from "../../solver.ts";

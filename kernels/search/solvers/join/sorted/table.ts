@@ -4,7 +4,7 @@ import { option, say } from "../../../../support/message.ts";
 import { sortedOrder } from "../../../../support/radix_sort.ts";
 import { inSpans, type Steps } from "../../../../support/steps.ts";
 import { wordsOf } from "../../../../support/words.ts";
-import { least, most } from "../../../model/decimal.ts";
+import { least, most } from "../../../../support/bigints.ts";
 import { type Knapsack, multiple, type Side } from "../../../model/model.ts";
 
 /** Building a table stops at this many combinations, which its estimate should have foreseen. */

@@ -2,7 +2,7 @@
 // ranges. Tiles are cut until their pairs fit an engine.
 import { cutSpan, type Part, sizeOf, type Span } from "../../../../support/span.ts";
 import { WORD, wordsOf } from "../../../../support/words.ts";
-import { most } from "../../../model/decimal.ts";
+import { most } from "../../../../support/bigints.ts";
 import { hullOf } from "../../../model/targets.ts";
 import type { Join } from "./four_tables.ts";
 import { countPairs, eachSpan } from "./pairs.ts";

@@ -1,0 +1,432 @@
+// JavaScript's operators. Integers stay exact, and anything else is done in floats.
+import { Refusal } from "./builder.ts";
+import {
+  BIG,
+  INFINITE,
+  isBig,
+  isInteger,
+  not,
+  type Numbers,
+  PAST_BIG,
+  PAST_SAFE,
+  SAFE,
+} from "./numbers.ts";
+import type { Node } from "./tree.ts";
+import {
+  type Bool,
+  constant,
+  describe,
+  type Exact,
+  type Float,
+  type Integer,
+  type Value,
+} from "./values.ts";
+
+/** The operators on constants, which are JavaScript's own. */
+const FOLDS: Record<string, (a: number, b: number) => number | boolean> = {
+  "+": (a, b) => a + b,
+  "-": (a, b) => a - b,
+  "*": (a, b) => a * b,
+  "/": (a, b) => a / b,
+  "%": (a, b) => a % b,
+  "**": (a, b) => a ** b,
+  "&": (a, b) => a & b,
+  "|": (a, b) => a | b,
+  "^": (a, b) => a ^ b,
+  "<<": (a, b) => a << b,
+  ">>": (a, b) => a >> b,
+  ">>>": (a, b) => a >>> b,
+  "<": (a, b) => a < b,
+  ">": (a, b) => a > b,
+  "<=": (a, b) => a <= b,
+  ">=": (a, b) => a >= b,
+  "==": (a, b) => a == b,
+  "!=": (a, b) => a != b,
+  "===": (a, b) => a === b,
+  "!==": (a, b) => a !== b,
+};
+const COMPARISONS = ["<", ">", "<=", ">=", "==", "!=", "===", "!=="];
+const BITWISE = { "&": "and", "|": "or", "^": "xor" } as const;
+const FLOATS = {
+  "+": "floatAdd",
+  "-": "floatSubtract",
+  "*": "floatMultiply",
+  "/": "floatDivide",
+} as const;
+
+const BY_ZERO = "A remainder, or a quotient of bigints, is taken by zero. Test the divisor first.";
+/** Within one expression, a bigint is checked against 64 bits once it could pass this. */
+const WIDEST = 2n ** 192n;
+
+function isWhole(value: Value): boolean {
+  return isInteger(value) || value.kind === "float" && !!value.whole;
+}
+
+export class Operators {
+  /** `library` calls a function of library.ts. */
+  constructor(
+    private readonly numbers: Numbers,
+    private readonly library: (name: string, ...args: Value[]) => Value,
+  ) {}
+
+  /** A number or a bigint as it is, and a boolean as 0 or 1. */
+  numeric(value: Value): Value {
+    return isBig(value) ? value : this.unary("+", value);
+  }
+
+  unary(operator: string, value: Value): Value {
+    const { numbers, numbers: { builder } } = this, minusOne = constant(isBig(value) ? -1n : -1);
+    if (operator === "!") return numbers.simplest(not(numbers.truthOf(value), builder));
+    if (operator === "~") return this.binary("^", value, minusOne);
+    numbers.assertNumeric(value);
+    if (operator === "+" && isBig(value)) {
+      throw new Refusal("`+` takes no bigint. Write `Number(x)`.");
+    }
+    if (value.kind === "constant") {
+      return constant(operator === "+" ? Number(value.value) : -(value.value as number));
+    }
+    if (operator === "+") return value.kind === "float" ? value : numbers.integer(value);
+    if (value.kind !== "float") return this.binary("-", constant(isBig(value) ? 0n : 0), value);
+    const { integers } = numbers, { exact } = value;
+    const negated = (): Exact => {
+      const { defined, floor, isWhole } = exact!(),
+        up = integers.fromBool(builder.op("not", isWhole));
+      return {
+        defined,
+        isWhole,
+        floor: integers.subtract(integers.constant(0), integers.add(floor, up)),
+      };
+    };
+    return { ...value, node: builder.op("negate", value.node), exact: exact && negated };
+  }
+
+  binary(operator: string, left: Value, right: Value): Value {
+    const { numbers } = this, a = numbers.simplest(left), b = numbers.simplest(right);
+    if (!(operator in FOLDS)) {
+      throw new Refusal(`The operator \`${operator}\` cannot be compiled. Leave it out.`);
+    }
+    const constants = a.kind === "constant" && b.kind === "constant";
+    const folded = (): Value => constant(FOLDS[operator](Object(a).value, Object(b).value));
+    if (COMPARISONS.includes(operator)) {
+      return constants ? folded() : numbers.simplest(this.#compare(operator, a, b));
+    }
+    numbers.assertNumeric(a), numbers.assertNumeric(b);
+    const big = isBig(a);
+    if (big !== isBig(b) || big && operator === ">>>") {
+      throw new Refusal(
+        `\`${operator}\` cannot take ${describe(a)} and ${
+          describe(b)
+        }. Convert with \`BigInt(x)\` or \`Number(x)\`.`,
+      );
+    }
+    const fails = (operator === "%" || big && operator === "/") && Number(Object(b).value) === 0 ||
+      big && ["**", "<<", ">>"].includes(operator) &&
+        !(Object(b).value >= 0 && Object(b).value < 1024);
+    if (constants && !fails) return folded();
+    return numbers.simplest(big ? this.#bigints(operator, a, b) : this.#numbers(operator, a, b));
+  }
+
+  #remainder(a: Integer, b: Integer): [Integer, Integer] {
+    const { integers, builder } = this.numbers, zero = integers.equal(b, integers.constant(0));
+    builder.check(zero.node, BY_ZERO);
+    return integers.divide(a, b);
+  }
+
+  #bigints(operator: string, left: Value, right: Value): Value {
+    const { numbers, numbers: { integers } } = this;
+    const narrowed = (value: Integer): Integer => integers.required(value, BIG, PAST_BIG);
+    const [a, b] = [left, right].map((value) => numbers.integer(value))
+      .map((value) => value.max > WIDEST || value.min < -WIDEST ? narrowed(value) : value);
+    const amount = (most: bigint): Integer =>
+      integers.required(b, [0n, most], `A shift or a power of a bigint must be from 0 to ${most}.`);
+    if (operator === "**") return this.#power(left, { ...amount(2n ** 32n - 1n), big: true });
+    const result = {
+      "+": () => integers.add(a, b),
+      "-": () => integers.subtract(a, b),
+      "*": () => integers.multiply(a, b),
+      "/": () => this.#remainder(narrowed(a), narrowed(b))[0],
+      "%": () => this.#remainder(narrowed(a), narrowed(b))[1],
+      "<<": () => integers.shiftLeft(a, amount(127n)),
+      ">>": () =>
+        integers.shiftRight(
+          a,
+          integers.min(amount(BIG[1]), integers.constant(32 * a.words.length)),
+        ),
+    }[operator as "+"]?.() ?? integers.bitwise(BITWISE[operator as "&"], a, b);
+    return { ...result, big: true };
+  }
+
+  #numbers(operator: string, a: Value, b: Value): Value {
+    const { numbers, numbers: { integers, builder } } = this;
+    if (operator in BITWISE) {
+      return integers.bitwise(BITWISE[operator as "&"], numbers.int32(a), numbers.int32(b));
+    }
+    if (["<<", ">>", ">>>"].includes(operator)) {
+      const word = numbers.int32(a, operator !== ">>>"),
+        by = integers.wrapped(numbers.int32(b), 5, false);
+      return operator === "<<"
+        ? integers.wrapped(integers.shiftLeft(word, by), 32, true)
+        : integers.shiftRight(word, by);
+    }
+    const wholes = isWhole(a) && isWhole(b);
+    if (operator === "**") {
+      const exact = isInteger(a) && isInteger(b) && numbers.integer(b).min >= 0n;
+      return exact || b.kind === "constant" && b.value === 2
+        ? this.#power(a, b)
+        : this.library("pow", a, b);
+    }
+    if (operator === "/" && isInteger(a) && isInteger(b)) return this.#quotient(a, b);
+    if (wholes && operator === "%") return this.#remainder(numbers.finite(a), numbers.finite(b))[1];
+    if (wholes && operator === "*") {
+      return integers.required(
+        integers.multiply(numbers.finite(a), numbers.finite(b)),
+        SAFE,
+        PAST_SAFE,
+      );
+    }
+    if (wholes && operator !== "/") {
+      return this.#sum(operator, numbers.integer(a), numbers.integer(b));
+    }
+    const x = numbers.float(a),
+      y = numbers.float(b),
+      fromIntegers = x.fromIntegers && y.fromIntegers;
+    if (operator === "%") return { ...this.#floatRemainder(x, y), fromIntegers };
+    const node = builder.op(FLOATS[operator as "+"], x.node, y.node);
+    return { kind: "float", node, fromIntegers, exact: this.#movedExact(operator, a, b) };
+  }
+
+  /** A sum or a difference of integers, either of which may be infinite. */
+  #sum(operator: string, a: Integer, b: Integer): Integer {
+    const { numbers, numbers: { integers, builder } } = this;
+    const [left, right] = [a, b].map((value) => numbers.isInfinite(value));
+    const infinite = builder.op("either", left, right), zero = integers.constant(0);
+    const total = operator === "+" ? integers.add(a, b) : integers.subtract(a, b);
+    const finite = integers.required(integers.select(infinite, zero, total), SAFE, PAST_SAFE);
+    if (infinite.op === "constant" && !infinite.value) return finite;
+    const cancels = builder.op("both", infinite, integers.equal(total, zero).node);
+    builder.check(
+      cancels,
+      "Infinity is taken from Infinity, which gives no integer. Test for it first.",
+    );
+    const ends = [
+      total.min < SAFE[0] ? -INFINITE : INFINITE,
+      total.max > SAFE[1] ? INFINITE : -INFINITE,
+    ];
+    const [low, high] = ends.map((end) => integers.constant(end));
+    return integers.select(
+      infinite,
+      integers.select(integers.isNegative(total), low, high),
+      finite,
+    );
+  }
+
+  /** What stays known exactly when an integer is added to a quotient, or taken from it. */
+  #movedExact(operator: string, a: Value, b: Value): Float["exact"] {
+    const { numbers, numbers: { integers, builder } } = this;
+    if (operator === "-" && isInteger(a)) return this.#movedExact("+", this.unary("-", b), a);
+    const [float, step] = isInteger(a) ? [b, a] : [a, b];
+    if (!"+-".includes(operator) || float.kind !== "float" || !float.exact || !isInteger(step)) {
+      return undefined;
+    }
+    return () => {
+      const exact = float.exact!(), by = numbers.integer(step);
+      const defined = builder.op("both", exact.defined, builder.op("not", numbers.isInfinite(by)));
+      const moved = operator === "+"
+        ? integers.add(exact.floor, by)
+        : integers.subtract(exact.floor, by);
+      return {
+        ...exact,
+        defined,
+        floor: integers.required(integers.select(defined, moved, exact.floor), SAFE, PAST_SAFE),
+      };
+    };
+  }
+
+  /** `a / b` of integers. It is an integer where a test has shown that the remainder is zero. */
+  #quotient(left: Value, right: Value): Value {
+    const { numbers, numbers: { integers, builder } } = this, zero = integers.constant(0);
+    const a = numbers.integer(left), b = numbers.integer(right);
+    const infinite = builder.op("either", numbers.isInfinite(a), numbers.isInfinite(b));
+    const isZero = (value: Integer): boolean =>
+      integers.equal(value, zero).node === builder.constant("bool", true);
+    const lowBits = b.min === b.max && b.min > 0n && b.min < 2n ** 31n &&
+      (b.min & b.min - 1n) === 0n &&
+      integers.bitwise("and", numbers.int32(a), integers.constant(b.min - 1n));
+    const [quotient, remainder] = integers.divide(a, b);
+    if (
+      infinite.op === "constant" && !infinite.value && !isZero(b) &&
+      (isZero(remainder) || lowBits && isZero(lowBits))
+    ) {
+      builder.check(integers.equal(b, zero).node, BY_ZERO);
+      return quotient;
+    }
+    const exact = (): Exact => {
+      const [quotient, remainder] = integers.divide(a, b),
+        isWhole = integers.equal(remainder, zero).node;
+      const defined = builder.op(
+        "not",
+        builder.op("either", infinite, integers.equal(b, zero).node),
+      );
+      const opposite = builder.select(
+        integers.isNegative(b),
+        builder.op("not", integers.isNegative(a)),
+        integers.isNegative(a),
+      );
+      const falls = builder.op("both", builder.op("not", isWhole), opposite);
+      const rest = integers.abs(remainder),
+        size = integers.abs(b),
+        twice = integers.add(rest, rest);
+      const roundsUp = builder.op(
+        "not",
+        builder.select(falls, integers.less(size, twice).node, integers.less(twice, size).node),
+      );
+      const floor = integers.subtract(quotient, integers.fromBool(falls));
+      const range = [
+        floor.min < SAFE[0] ? SAFE[0] : floor.min,
+        floor.max > SAFE[1] ? SAFE[1] : floor.max,
+      ] as const;
+      return {
+        defined,
+        isWhole,
+        roundsUp,
+        floor: range[0] > range[1] ? zero : integers.within(floor, ...range),
+      };
+    };
+    const node = builder.op("floatDivide", numbers.float(a).node, numbers.float(b).node);
+    return { kind: "float", node, fromIntegers: true, exact };
+  }
+
+  #floatRemainder(x: Float, y: Float): Float {
+    const { numbers, numbers: { builder } } = this, zero = builder.constant("float", 0);
+    builder.check(builder.op("floatEqual", y.node, zero), BY_ZERO);
+    const fraction = x.exact && y.node === builder.constant("float", 1) ? x.exact() : undefined;
+    if (!fraction) numbers.assertExact(x);
+    const { node } = numbers.float(this.library("remainder", x, y));
+    if (!fraction) return { kind: "float", node };
+    // A fraction that was rounded away must not read as none.
+    const some = builder.select(
+      builder.op("floatEqual", node, zero),
+      builder.constant("float", 2 ** -24),
+      node,
+    );
+    return {
+      kind: "float",
+      node: builder.select(builder.op("both", fraction.defined, fraction.isWhole), zero, some),
+    };
+  }
+
+  /** A power whose exponent is a whole number that is not negative. */
+  #power(base: Value, exponent: Value): Value {
+    const { numbers, numbers: { integers } } = this,
+      big = isBig(base),
+      times = numbers.integer(exponent);
+    if (times.min === times.max && times.max <= 8n) {
+      let product: Value = constant(big ? 1n : 1);
+      for (let k = 0; k < times.max; k++) product = k > 0 ? this.binary("*", product, base) : base;
+      return product;
+    }
+    if (Number(Object(base).value) !== 2) {
+      return this.library("power", base, exponent, constant(big ? 1n : 1));
+    }
+    const bits = integers.required(times, [0n, big ? 127n : 53n], big ? PAST_BIG : PAST_SAFE);
+    return { ...integers.shiftLeft(integers.constant(1), bits), big };
+  }
+
+  #compare(operator: string, a: Value, b: Value): Bool {
+    const { numbers, numbers: { builder } } = this;
+    if (operator[0] === "!") return not(this.#compare(`=${operator.slice(1)}`, a, b), builder);
+    if (operator[0] === ">") return this.#compare(`<${operator.slice(1)}`, b, a);
+    if (operator[0] === "=") {
+      const [x, y] = [a, b].map(describe), isPlain = [a, b].every(({ kind }) => kind !== "mixed");
+      const nothing = [x, y].some((kind) => kind === "undefined" || kind === "null");
+      if (isPlain && x !== y && (operator === "===" || nothing)) {
+        return numbers.truthOf(constant(false));
+      }
+    }
+    numbers.assertNumeric(a), numbers.assertNumeric(b);
+    const kind = operator[0] === "=" ? "=" : operator;
+    if (isInteger(a) && isInteger(b)) {
+      return this.#compareIntegers(kind, numbers.integer(a), numbers.integer(b));
+    }
+    const x = numbers.float(a), y = numbers.float(b);
+    if (kind === "=" && x.node === y.node) return not(numbers.bool(numbers.isNaN(x.node)), builder);
+    const rough = builder.op(
+      kind === "=" ? "floatEqual" : kind === "<" ? "floatLess" : "floatAtMost",
+      x.node,
+      y.node,
+    );
+    const [first, second] = [a, b].map((value) => this.#exactOf(value, value === a ? b : a));
+    if (!first || !second) {
+      if (kind === "=" && x.fromIntegers && y.fromIntegers) {
+        numbers.assertExact(x), numbers.assertExact(y);
+      }
+      return numbers.bool(rough);
+    }
+    // One of the two is whole, so their floors decide, and then whether the other has a fraction.
+    const { integers } = numbers, below = integers.less(first.floor, second.floor).node;
+    const tie = kind === "="
+      ? builder.op("both", first.isWhole, second.isWhole)
+      : kind === "<"
+      ? builder.op("not", second.isWhole)
+      : first.isWhole;
+    const level = builder.op("both", integers.equal(first.floor, second.floor).node, tie);
+    const exact = kind === "=" ? level : builder.op("either", below, level);
+    return numbers.bool(
+      builder.select(builder.op("both", first.defined, second.defined), exact, rough),
+    );
+  }
+
+  /** What is known exactly of a number that is compared with another, if one of the two is an integer. */
+  #exactOf(value: Value, other: Value): Exact | undefined {
+    const { numbers, numbers: { builder, integers } } = this,
+      truth = (x: boolean): Node => builder.constant("bool", x);
+    if (isInteger(value)) {
+      const floor = numbers.integer(value);
+      return { defined: builder.op("not", numbers.isInfinite(floor)), floor, isWhole: truth(true) };
+    }
+    if (!isInteger(other)) return undefined;
+    if (value.kind !== "constant") return (value as Float).exact?.();
+    const x = value.value as number;
+    if (Number.isNaN(x)) return undefined;
+    return {
+      defined: truth(true),
+      floor: integers.constant(Math.floor(x)),
+      isWhole: truth(Number.isInteger(x)),
+    };
+  }
+
+  #compareIntegers(kind: string, x: Integer, y: Integer): Bool {
+    const { numbers, numbers: { integers, builder } } = this;
+    // Beside a bigint, Infinity needs a greater integer to stand for it.
+    const [a, b] = [x, y].map((value) =>
+      x.big === y.big || !x.big && !y.big ? value : integers.select(
+        numbers.isInfinite(value),
+        integers.shiftLeft(value, integers.constant(256)),
+        value,
+      )
+    );
+    if (kind === "=") return integers.equal(a, b);
+    return kind === "<" ? integers.less(a, b) : not(integers.less(b, a), builder);
+  }
+
+  /** `Math.min` or `Math.max` of two. */
+  extreme(which: "min" | "max", a: Value, b: Value): Value {
+    const { numbers, numbers: { builder, integers } } = this;
+    if (isInteger(a) && isInteger(b)) {
+      return integers[which](numbers.integer(a), numbers.integer(b));
+    }
+    const x = numbers.float(a), y = numbers.float(b), whole = isWhole(a) && isWhole(b);
+    const fitsFloat = (value: Value): boolean =>
+      !isInteger(value) || value.kind === "constant" ||
+      numbers.integer(value).max <= 2n ** 24n && numbers.integer(value).min >= -(2n ** 24n);
+    if (whole && !(fitsFloat(a) && fitsFloat(b))) {
+      return integers[which](numbers.integer(a), numbers.integer(b));
+    }
+    return {
+      kind: "float",
+      node: builder.op(which, x.node, y.node),
+      whole,
+      fromIntegers: x.fromIntegers && y.fromIntegers,
+    };
+  }
+}

@@ -1,0 +1,358 @@
+// The back end for CPUs. It writes a tree as WebAssembly text that runs four calls of the function at
+// once, one in each lane. It needs two vector locals: `$mask`, which has the lanes that are on the
+// present path, and `$address`.
+//
+// It uses two memories. `$own` starts with a slot of 8 bytes for each input, and holds tables and
+// local arrays. `$inputs` holds arrays that all threads read. A lane that is not in use may read one item past the end of an array, and three before its start.
+import { bitsOf, type Element } from "./request.ts";
+import { isUniform, type Spread, type Spreads, spreadsOf } from "./spread.ts";
+import {
+  type Memory,
+  type Node,
+  type Operation,
+  type Program,
+  type Statement,
+  statementsIn,
+  type Type,
+} from "./tree.ts";
+import {
+  lane,
+  LANES,
+  type Parts,
+  selected,
+  SHIFTS,
+  splat,
+  vectorOf,
+  vectorOp,
+  widened,
+} from "./vector_ops.ts";
+
+/** What the code around a function provides. */
+export interface Driver {
+  /** The inputs that it gives as vectors of words. The others are read from their slots. */
+  inputs: Record<string, { vector: string; spread: Spread }>;
+  /** The arrays that lie in `$own`. */
+  own: string[];
+  /** What reports a fault and leaves, given its site, its lanes and its two words. */
+  fail(site: number, lanes: string, first: string, second: string): string;
+}
+
+export interface Wasm {
+  locals: string;
+  /** What runs once in a call, once for a run of vectors, and for each vector. */
+  fixed: string;
+  steady: string;
+  body: string;
+  /** One vector for each word or truth of the result. A float has two if it is an f64. */
+  results: Parts[];
+}
+
+const MASK = "(local.get $mask)";
+const LANE_NUMBERS = "(v128.const i32x4 0 1 2 3)";
+const any = (vector: string): string => `(v128.any_true ${vector})`;
+const setMask = (vector: string): string => `(local.set $mask ${vector})`;
+
+/** The start of the memory `$own`, which the functions of one module share. */
+export class Header {
+  /** The inputs in the slots, in order. An array's address is the input `<name>_address`. */
+  readonly slots: { name: string; element: Element }[] = [];
+  /** The data segments of the tables. */
+  readonly data: string[] = [];
+  /** How many programs have been written, each with names of its own. */
+  functions = 0;
+  readonly #addresses = new Map<Memory, number>();
+
+  /** `bytes` is where the next table or local array starts. The slots must end before the first. */
+  constructor(public bytes: number) {}
+
+  slotOf(name: string, element: Element): number {
+    const at = this.slots.findIndex((slot) => slot.name === name);
+    return 8 * (at < 0 ? this.slots.push({ name, element }) - 1 : at);
+  }
+
+  /** The address of a table, or of a local array, which has an item for each lane at each index. */
+  addressOf(memory: Memory): number {
+    if (this.#addresses.has(memory)) return this.#addresses.get(memory)!;
+    const { element, lengths: [{ value: length }], contents } = memory, address = this.bytes;
+    this.bytes += (length! + 1) * bitsOf(element) / 8 * (contents ? 1 : 4) + 32 & ~15;
+    if (contents) {
+      const { buffer } =
+        new (element === "u32" ? Uint32Array : element === "f32" ? Float32Array : Float64Array)(
+          contents,
+        );
+      this.data.push(
+        `(data (i32.const ${address}) "${new Uint8Array(buffer).toHex().replace(/../g, "\\$&")}")`,
+      );
+    }
+    return this.#addresses.set(memory, address), address;
+  }
+}
+
+/** Where the four items of an access lie: `together` from one address, or at one address for each lane. */
+interface Access {
+  memory: string;
+  together?: string;
+  addresses: string[];
+}
+
+class Writer {
+  readonly locals = new Set<string>();
+  readonly hoisted = { fixed: [] as string[], steady: [] as string[] };
+  readonly #spreads: Spreads;
+  readonly #prefix: string;
+
+  constructor(
+    private readonly program: Program,
+    private readonly driver: Driver,
+    private readonly header: Header,
+  ) {
+    this.#prefix = `f${header.functions++}_`;
+    this.#spreads = spreadsOf(program.body, (name) => driver.inputs[name]?.spread ?? "fixed");
+  }
+
+  #names({ id, type }: { id: number; type: Type }): string[] {
+    return type === "float" && this.program.double
+      ? [`$${this.#prefix}${id}a`, `$${this.#prefix}${id}b`]
+      : [`$${this.#prefix}${id}`];
+  }
+
+  #set(holder: { id: number; type: Type }, parts: Parts): string {
+    return this.#names(holder).map((
+      name,
+      k,
+    ) => (this.locals.add(name), `(local.set ${name} ${parts[k]})`)).join(" ");
+  }
+
+  #get(holder: { id: number; type: Type }): Parts {
+    return this.#names(holder).map((name) => (this.locals.add(name), `(local.get ${name})`));
+  }
+
+  /** Four floats of some type as the floats of the program. */
+  #floats(parts: Parts, element: Element): Parts {
+    return element === "f32" && this.program.double
+      ? widened("promote_low_f32x4", parts[0])
+      : parts;
+  }
+
+  #leaf({ op, type, value, name, element }: Node): Parts {
+    const { double } = this.program;
+    if (op === "input") {
+      const address = `(i32.const ${this.header.slotOf(name!, element!) + 4 * value!})`;
+      if (element === "f64") return Array(2).fill(`(v128.load64_splat ${address})`);
+      return this.#floats([`(v128.load32_splat ${address})`], element!);
+    }
+    if (type !== "float") return [splat(type === "bool" ? -value! : value!)];
+    const words = new Int32Array(
+      (double ? new Float64Array(2) : new Float32Array(4)).fill(value!).buffer,
+    );
+    return Array(2).fill(`(v128.const i32x4 ${words.join(" ")})`);
+  }
+
+  parts(node: Node): Parts {
+    const given = node.op === "input" && this.driver.inputs[node.name!];
+    if (given) return [given.vector];
+    if (node.id < 0 && !this.locals.has(this.#names(node)[0])) {
+      this.hoisted.fixed.push(this.#set(node, this.#leaf(node)));
+    }
+    return this.#get(node);
+  }
+
+  #word(node: Node): string {
+    return this.parts(node)[0];
+  }
+
+  /** An index is clamped, since a lane that is not in use may hold any. Just past the end is padding. */
+  #access(memory: Memory, indices: Node[], word: number, lines: string[]): Access {
+    const { name, space, element, lengths } = memory,
+      bytes = bitsOf(element) / 8,
+      local = space === "local";
+    const start = space === "input"
+      ? `(i32.load (i32.const ${this.header.slotOf(`${name}_address`, "u32")}))`
+      : `(i32.const ${this.header.addressOf(memory)})`;
+    const own = space !== "input" || this.driver.own.includes(name),
+      spreads = indices.map(this.#spreads.of);
+    const runs = !local && (bytes === 4 || element === "f64") && String(spreads) === "consecutive";
+    // The first lane of a run may be before the start while the others are within the array.
+    const clamped = indices.map((index, d) =>
+      runs
+        ? `(i32x4.sub (i32x4.min_u (i32x4.add ${this.#word(index)} ${splat(3)}) (i32x4.add ${
+          this.#word(lengths[0])
+        } ${splat(3)})) ${splat(3)})`
+        : `(i32x4.min_u ${this.#word(index)} ${this.#word(lengths[d])})`
+    );
+    const flat = clamped.reduce((all, index, d) =>
+      `(i32x4.add (i32x4.mul ${all} ${this.#word(lengths[d])}) ${index})`
+    );
+    const place = local ? `(i32x4.add (i32x4.shl ${flat} (i32.const 2)) ${LANE_NUMBERS})` : flat;
+    lines.push(`(local.set $address (i32x4.shl ${place} (i32.const ${Math.log2(bytes)})))`);
+    const at = (k: number): string =>
+      `(i32.add (i32.add ${start} (i32.const ${4 * word})) ${lane("(local.get $address)", k)})`;
+    const uniform = spreads.every(isUniform);
+    return {
+      memory: own ? "$own" : "$inputs",
+      together: runs || local && uniform ? at(0) : undefined,
+      addresses: (uniform ? [0] : LANES).map(at),
+    };
+  }
+
+  #load({ memory, together, addresses }: Access, element: Element): Parts {
+    const halves = element === "f64" ? [0, 1] : [0], bits = bitsOf(element);
+    if (together) {
+      return halves.map((half) => `(v128.load ${memory} offset=${16 * half} ${together})`);
+    }
+    const load = element === "f64"
+      ? "f64.load"
+      : bits < 32
+      ? `i32.load${bits}_${element[0] === "u" ? "u" : "s"}`
+      : "i32.load";
+    const items = addresses.map((address) => `(${load} ${memory} ${address})`);
+    if (element !== "f64") return [vectorOf("i32x4", items)];
+    return halves.map((half) =>
+      vectorOf("f64x2", items.length === 1 ? items : items.slice(2 * half, 2 * half + 2))
+    );
+  }
+
+  /** Each lane has items of its own, so one that is not in use may write back what it read. */
+  #store(memory: Memory, [index, value]: Node[], lines: string[]): void {
+    const access = this.#access(memory, [index], 0, lines), holder = { id: 0, type: value.type };
+    lines.push(
+      this.#set(holder, selected(MASK, this.parts(value), this.#load(access, memory.element))),
+    );
+    const parts = this.#get(holder), width = LANES.length / parts.length;
+    lines.push(
+      ...access.together
+        ? parts.map((part, half) => `(v128.store offset=${16 * half} ${access.together} ${part})`)
+        : access.addresses.map((address, k) =>
+          `(v128.store${128 / width}_lane ${k % width} ${address} ${parts[Math.floor(k / width)]})`
+        ),
+    );
+  }
+
+  #value({ op, args, memory, variable, value }: Node, lines: string[]): Parts {
+    if (variable) return this.#get(variable);
+    if (memory) {
+      return this.#floats(
+        this.#load(this.#access(memory, args, value!, lines), memory.element),
+        memory.element,
+      );
+    }
+    const [a, b, c] = args, shift = SHIFTS[op as Operation];
+    if (op === "hasBit") {
+      return [
+        `(i32x4.shr_s (i32x4.shl ${this.#word(a)} (i32.const ${31 - b.value!})) (i32.const 31))`,
+      ];
+    }
+    if (shift && isUniform(this.#spreads.of(b))) {
+      return [
+        `(i32x4.${shift} ${this.#word(a)} ${
+          b.op === "constant" ? `(i32.const ${b.value! & 31})` : lane(this.#word(b), 0)
+        })`,
+      ];
+    }
+    if (op !== "select") {
+      return vectorOp(
+        op as Operation,
+        args.map((arg) => this.parts(arg)),
+        this.program.double,
+      );
+    }
+    // A conditional addition, or a choice between a word and 0, needs only a mask.
+    const masked = (node: Node): string => `(v128.and ${this.#word(a)} ${this.#word(node)})`;
+    if (b.op === "add" && b.args[0] === c) {
+      return [`(i32x4.add ${this.#word(c)} ${masked(b.args[1])})`];
+    }
+    if (c.op === "constant" && c.type === "word" && c.value === 0) return [masked(b)];
+    return selected(this.#word(a), this.parts(b), this.parts(c));
+  }
+
+  /** A list of statements, which is skipped from wherever no lane is left in it. */
+  list(body: Statement[]): string {
+    const lines: string[] = [];
+    for (const each of body) {
+      this.#statement(each, lines);
+      if (each !== body.at(-1) && statementsIn([each]).some(({ kind }) => kind === "exit")) {
+        lines.push(`(br_if 0 (i32.eqz ${any(MASK)}))`);
+      }
+    }
+    return lines.join("\n");
+  }
+
+  #statement(each: Statement, lines: string[]): void {
+    const local = (name: string): string => (this.locals.add(name), name);
+    switch (each.kind) {
+      case "node": {
+        const own: string[] = [], text = this.#set(each, this.#value(each, own));
+        return void (this.hoisted[this.#spreads.of(each) as "fixed"] ?? lines).push(...own, text);
+      }
+      case "assign": {
+        // Only lanes that are still in a loop read its variables, so the others may take any value.
+        const { variable, args: [value] } = each, parts = this.parts(value);
+        return void lines.push(
+          this.#set(
+            variable,
+            variable.carried || !this.#spreads.varying.has(variable)
+              ? parts
+              : selected(MASK, parts, this.#get(variable)),
+          ),
+        );
+      }
+      case "store":
+        return this.#store(each.memory, each.args, lines);
+      case "clear": {
+        const { element, lengths: [{ value }] } = each.memory;
+        return void lines.push(
+          `(memory.fill (i32.const ${
+            this.header.addressOf(each.memory)
+          }) (i32.const 0) (i32.const ${value! * bitsOf(element) / 2}))`,
+        );
+      }
+      case "check": {
+        const [wrong, first, second] = each.args.map((arg) => this.#word(arg)),
+          lanes = `(v128.and ${MASK} ${wrong})`;
+        return void lines.push(
+          `(if ${any(lanes)} (then ${this.driver.fail(each.site, lanes, first, second)}))`,
+        );
+      }
+      case "exit": {
+        const left = local(`$${this.#prefix}left${each.label}`);
+        return void lines.push(
+          `(local.set ${left} (v128.or (local.get ${left}) ${MASK}))`,
+          setMask(splat(0)),
+        );
+      }
+      case "block": {
+        const left = local(`$${this.#prefix}left${each.label}`);
+        return void lines.push(
+          `(local.set ${left} ${splat(0)}) (block ${this.list(each.bodies[0])})`,
+          setMask(`(v128.or (local.get ${left}) ${MASK})`),
+        );
+      }
+      case "loop":
+        return void lines.push(
+          `(loop (block ${this.list(each.bodies[0])}) (br_if 0 ${any(MASK)}))`,
+        );
+      case "if": {
+        const other = local(`$${this.#prefix}other${this.locals.size}`),
+          test = this.#word(each.args[0]);
+        const [yes, no] = each.bodies.map((body) =>
+          body.length > 0 ? `(if ${any(MASK)} (then ${this.list(body)}))` : ""
+        );
+        return void lines.push(
+          `(local.set ${other} (v128.andnot ${MASK} ${test})) ${
+            setMask(`(v128.and ${MASK} ${test})`)
+          } ${yes}`,
+          no && `${MASK} ${setMask(`(local.get ${other})`)} (local.set ${other}) ${no}`,
+          setMask(`(v128.or (local.get ${other}) ${MASK})`),
+        );
+      }
+    }
+  }
+}
+
+export function wasmOf(program: Program, driver: Driver, header: Header): Wasm {
+  const writer = new Writer(program, driver, header), body = `(block ${writer.list(program.body)})`;
+  const results = program.results.map((node) => writer.parts(node));
+  const locals = [...writer.locals].map((name) => `(local ${name} v128)`).join(" ");
+  const { fixed, steady } = writer.hoisted;
+  return { locals, fixed: fixed.join("\n"), steady: steady.join("\n"), body, results };
+}
