@@ -15,7 +15,7 @@ export const PAST_SAFE = "An integer is past 2^53, where JavaScript would round 
   "Use `Math.imul` for a product that is meant to wrap, or a bigint.";
 export const PAST_BIG = "A bigint is past 64 bits. Wrap it with `BigInt.asUintN(64, x)`.";
 const NOT_EXACT =
-  "A quotient or a root of integers is a 32-bit float, and here it is past 2^24, where " +
+  "A quotient, a power or a root of integers is a 32-bit float, and here it is past 2^24, where " +
   "that is no exact integer. Round it as it is made, as in `Math.floor(a / b)`.";
 
 export function isBig(value: Value): boolean {
@@ -173,6 +173,15 @@ export class Numbers {
     const words = (narrow ? [size] : [low, high]).map((part) => builder.op("toWord", part));
     const whole = integers.of(words, 0n, narrow ? 2n ** 24n : SAFE[1]);
     return integers.negatedIf(builder.op("floatLess", node, of(0)), whole);
+  }
+
+  /** A float with no fraction, as an integer; or as Infinity if it is NaN, or too large to be exact. */
+  integerOrInfinity(value: Float): Integer {
+    const { builder, integers } = this,
+      top = builder.constant("float", builder.double ? 2 ** 53 : 2 ** 24);
+    const exact = builder.op("floatLess", builder.op("abs", value.node), top);
+    const node = builder.select(exact, value.node, builder.constant("float", 0));
+    return integers.select(exact, this.#fromWhole({ ...value, node }), integers.constant(INFINITE));
   }
 
   /** A value as an integer. If it has a fraction, the run fails for a `reason`. */

@@ -175,7 +175,10 @@ export class Operators {
         ? this.#power(a, b)
         : this.library("pow", a, b);
     }
-    if (operator === "/" && isInteger(a) && isInteger(b)) return this.#quotient(a, b);
+    const integral = [a, b].every((value) =>
+      isInteger(value) || wholes && Object(value).fromIntegers
+    );
+    if (operator === "/" && integral) return this.#quotient(a, b);
     if (wholes && operator === "%") return this.#remainder(numbers.finite(a), numbers.finite(b))[1];
     if (wholes && operator === "*") {
       return integers.required(
@@ -245,7 +248,9 @@ export class Operators {
   /** `a / b` of integers. It is an integer where a test has shown that the remainder is zero. */
   #quotient(left: Value, right: Value): Value {
     const { numbers, numbers: { integers, builder } } = this, zero = integers.constant(0);
-    const a = numbers.integer(left), b = numbers.integer(right);
+    const [a, b] = [left, right].map((value) =>
+      value.kind === "float" ? numbers.integerOrInfinity(value) : numbers.integer(value)
+    );
     const infinite = builder.op("either", numbers.isInfinite(a), numbers.isInfinite(b));
     const isZero = (value: Integer): boolean =>
       integers.equal(value, zero).node === builder.constant("bool", true);
@@ -292,7 +297,7 @@ export class Operators {
         floor: range[0] > range[1] ? zero : integers.within(floor, ...range),
       };
     };
-    const node = builder.op("floatDivide", numbers.float(a).node, numbers.float(b).node);
+    const node = builder.op("floatDivide", numbers.float(left).node, numbers.float(right).node);
     return { kind: "float", node, fromIntegers: true, exact };
   }
 
@@ -358,7 +363,7 @@ export class Operators {
     const [first, second] = [a, b].map((value) => this.#exactOf(value, value === a ? b : a));
     if (!first || !second) {
       if (kind === "=" && x.fromIntegers && y.fromIntegers) {
-        numbers.assertExact(x), numbers.assertExact(y);
+        for (const value of [a, b]) if (value.kind === "float") numbers.assertExact(value);
       }
       return numbers.bool(rough);
     }

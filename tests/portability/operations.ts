@@ -7,6 +7,7 @@
 // operation must reach its shaders.
 import { arrays } from "./operations/arrays.ts";
 import { compactions } from "./operations/compactions.ts";
+import { functions } from "./operations/functions.ts";
 import { kernels } from "./operations/kernels.ts";
 import { keyed } from "./operations/keyed.ts";
 import { reductions } from "./operations/reductions.ts";
@@ -24,5 +25,6 @@ export const operations = [
   ...arrays,
   ...keyed,
   ...rules,
+  ...functions,
   ...searches,
 ];
