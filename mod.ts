@@ -69,6 +69,7 @@ export { expand } from "./kernels/primitives/expand.ts";
 export type { ExpressionOptions, ItemScope, Parameter } from "./kernels/primitives/expression.ts";
 export { gather, scatter } from "./kernels/primitives/gather.ts";
 export { map } from "./kernels/primitives/map.ts";
+export { philox } from "./kernels/primitives/philox.ts";
 export {
   type DeviceRagged,
   type HostColumns,

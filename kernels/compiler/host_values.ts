@@ -28,6 +28,13 @@ function intrinsicsOf(machine: Machine, library: (name: string) => Value): Recor
     DOUBLE: constant(builder.double),
     /** A number as a plain float, of which nothing else is known. */
     float: callable(([x]) => ({ kind: "float", node: numbers.float(x).node })),
+    /** A result as a float that comes from integers if all the other arguments do. */
+    derived: callable(([result, ...sources]) => ({
+      kind: "float",
+      node: numbers.float(result).node,
+      fromIntegers: sources.every((x) => numbers.float(x).fromIntegers),
+    })),
+    isConstant: callable(([x]) => constant(numbers.float(x).node.op === "constant")),
     /** A whole float from 0 to 2^32 - 1 as an integer, with no check. */
     word: callable(([x]) =>
       integers.of([builder.op("toWord", numbers.float(x).node)], 0n, 2n ** 32n - 1n)
