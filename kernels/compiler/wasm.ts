@@ -97,6 +97,7 @@ interface Access {
 
 class Writer {
   readonly locals = new Set<string>();
+  readonly scalars = new Set<string>();
   readonly hoisted = { fixed: [] as string[], steady: [] as string[] };
   readonly #spreads: Spreads;
   readonly #prefix: string;
@@ -114,6 +115,10 @@ class Writer {
     return type === "float" && this.program.double
       ? [`$${this.#prefix}${id}a`, `$${this.#prefix}${id}b`]
       : [`$${this.#prefix}${id}`];
+  }
+
+  #local(name: string): string {
+    return this.locals.add(`$${this.#prefix}${name}`), `$${this.#prefix}${name}`;
   }
 
   #set(holder: { id: number; type: Type }, parts: Parts): string {
@@ -161,38 +166,51 @@ class Writer {
     return this.parts(node)[0];
   }
 
+  /** A word that is computed once in a call. */
+  #scalar(name: string, text: () => string): string {
+    const local = `$${this.#prefix}${name}`;
+    if (!this.scalars.has(local)) this.hoisted.fixed.push(`(local.set ${local} ${text()})`);
+    return this.scalars.add(local), `(local.get ${local})`;
+  }
+
   /** An index is clamped, since a lane that is not in use may hold any. Just past the end is padding. */
   #access(memory: Memory, indices: Node[], word: number, lines: string[]): Access {
     const { name, space, element, lengths } = memory,
       bytes = bitsOf(element) / 8,
       local = space === "local";
-    const start = space === "input"
-      ? `(i32.load (i32.const ${this.header.slotOf(`${name}_address`, "u32")}))`
+    const base = space === "input"
+      ? this.#scalar(
+        name,
+        () => `(i32.load (i32.const ${this.header.slotOf(`${name}_address`, "u32")}))`,
+      )
       : `(i32.const ${this.header.addressOf(memory)})`;
-    const own = space !== "input" || this.driver.own.includes(name),
-      spreads = indices.map(this.#spreads.of);
+    const at = (offset: string): string =>
+      `(i32.add (i32.add ${base} (i32.const ${4 * word})) ${offset})`;
+    const shift = `(i32.const ${Math.log2(bytes)})`, spreads = indices.map(this.#spreads.of);
+    const own = space !== "input" || this.driver.own.includes(name) ? "$own" : "$inputs";
     const runs = !local && (bytes === 4 || element === "f64") && String(spreads) === "consecutive";
-    // The first lane of a run may be before the start while the others are within the array.
-    const clamped = indices.map((index, d) =>
-      runs
-        ? `(i32x4.sub (i32x4.min_u (i32x4.add ${this.#word(index)} ${splat(3)}) (i32x4.add ${
-          this.#word(lengths[0])
-        } ${splat(3)})) ${splat(3)})`
-        : `(i32x4.min_u ${this.#word(index)} ${this.#word(lengths[d])})`
-    );
-    const flat = clamped.reduce((all, index, d) =>
-      `(i32x4.add (i32x4.mul ${all} ${this.#word(lengths[d])}) ${index})`
-    );
+    if (runs || spreads.every(isUniform)) {
+      // The first lane of a run may be before the start while the others are within the array.
+      const lead = `(i32.const ${runs ? 3 : 0})`;
+      const first = indices.reduce((before, index, d) => {
+        const length = this.#scalar(`${name}_${d}`, () => lane(this.#word(lengths[d]), 0));
+        const [k, end] = [lane(this.#word(index), 0), length].map((each) =>
+          `(i32.add ${each} ${lead})`
+        );
+        return `(i32.add (i32.mul ${before} ${length}) (i32.sub (select ${k} ${end} (i32.lt_u ${k} ${end})) ${lead}))`;
+      }, "(i32.const 0)");
+      const address = at(`(i32.shl (i32.mul ${first} (i32.const ${local ? 4 : 1})) ${shift})`);
+      return { memory: own, together: runs || local ? address : undefined, addresses: [address] };
+    }
+    const flat = indices.map((index, d) =>
+      `(i32x4.min_u ${this.#word(index)} ${this.#word(lengths[d])})`
+    )
+      .reduce((before, index, d) =>
+        `(i32x4.add (i32x4.mul ${before} ${this.#word(lengths[d])}) ${index})`
+      );
     const place = local ? `(i32x4.add (i32x4.shl ${flat} (i32.const 2)) ${LANE_NUMBERS})` : flat;
-    lines.push(`(local.set $address (i32x4.shl ${place} (i32.const ${Math.log2(bytes)})))`);
-    const at = (k: number): string =>
-      `(i32.add (i32.add ${start} (i32.const ${4 * word})) ${lane("(local.get $address)", k)})`;
-    const uniform = spreads.every(isUniform);
-    return {
-      memory: own ? "$own" : "$inputs",
-      together: runs || local && uniform ? at(0) : undefined,
-      addresses: (uniform ? [0] : LANES).map(at),
-    };
+    lines.push(`(local.set $address (i32x4.shl ${place} ${shift}))`);
+    return { memory: own, addresses: LANES.map((k) => at(lane("(local.get $address)", k))) };
   }
 
   #load({ memory, together, addresses }: Access, element: Element): Parts {
@@ -265,20 +283,43 @@ class Writer {
     return selected(this.#word(a), this.parts(b), this.parts(c));
   }
 
+  /** Tests some checks at once. Nothing between them can trap, so each may wait for the last. */
+  #checks(checks: (Statement & { kind: "check" })[]): string {
+    if (checks.length === 0) return "";
+    const either = (all: string[]): string => all.reduce((a, b) => `(v128.or ${a} ${b})`);
+    const groups = Map.groupBy(checks, ({ args: [wrong] }) => this.#spreads.of(wrong));
+    const wrongs = [...groups].map(([spread, some]) => {
+      const wrong = either(some.map(({ args }) => this.#word(args[0]))),
+        hoisted = this.hoisted[spread as "fixed"];
+      if (!hoisted) return wrong;
+      const name = this.#local(`wrong${this.locals.size}`);
+      return hoisted.push(`(local.set ${name} ${wrong})`), `(local.get ${name})`;
+    });
+    const reports = checks.map(({ site, args }) => {
+      const [wrong, first, second] = args.map((arg) => this.#word(arg)),
+        lanes = `(v128.and ${MASK} ${wrong})`;
+      return `(if ${any(lanes)} (then ${this.driver.fail(site, lanes, first, second)}))`;
+    });
+    return `(if ${any(`(v128.and ${MASK} ${either(wrongs)})`)} (then ${
+      reports.join("\n")
+    } unreachable))`;
+  }
+
   /** A list of statements, which is skipped from wherever no lane is left in it. */
   list(body: Statement[]): string {
-    const lines: string[] = [];
+    const lines: string[] = [], checks: (Statement & { kind: "check" })[] = [];
     for (const each of body) {
-      this.#statement(each, lines);
+      if ("bodies" in each || each.kind === "exit") lines.push(this.#checks(checks.splice(0)));
+      if (each.kind === "check") checks.push(each);
+      else this.#statement(each, lines);
       if (each !== body.at(-1) && statementsIn([each]).some(({ kind }) => kind === "exit")) {
         lines.push(`(br_if 0 (i32.eqz ${any(MASK)}))`);
       }
     }
-    return lines.join("\n");
+    return [...lines, this.#checks(checks)].join("\n");
   }
 
   #statement(each: Statement, lines: string[]): void {
-    const local = (name: string): string => (this.locals.add(name), name);
     switch (each.kind) {
       case "node": {
         const own: string[] = [], text = this.#set(each, this.#value(each, own));
@@ -306,22 +347,15 @@ class Writer {
           }) (i32.const 0) (i32.const ${value! * bitsOf(element) / 2}))`,
         );
       }
-      case "check": {
-        const [wrong, first, second] = each.args.map((arg) => this.#word(arg)),
-          lanes = `(v128.and ${MASK} ${wrong})`;
-        return void lines.push(
-          `(if ${any(lanes)} (then ${this.driver.fail(each.site, lanes, first, second)}))`,
-        );
-      }
       case "exit": {
-        const left = local(`$${this.#prefix}left${each.label}`);
+        const left = this.#local(`left${each.label}`);
         return void lines.push(
           `(local.set ${left} (v128.or (local.get ${left}) ${MASK}))`,
           setMask(splat(0)),
         );
       }
       case "block": {
-        const left = local(`$${this.#prefix}left${each.label}`);
+        const left = this.#local(`left${each.label}`);
         return void lines.push(
           `(local.set ${left} ${splat(0)}) (block ${this.list(each.bodies[0])})`,
           setMask(`(v128.or (local.get ${left}) ${MASK})`),
@@ -332,7 +366,7 @@ class Writer {
           `(loop (block ${this.list(each.bodies[0])}) (br_if 0 ${any(MASK)}))`,
         );
       case "if": {
-        const other = local(`$${this.#prefix}other${this.locals.size}`),
+        const other = this.#local(`other${this.locals.size}`),
           test = this.#word(each.args[0]);
         const [yes, no] = each.bodies.map((body) =>
           body.length > 0 ? `(if ${any(MASK)} (then ${this.list(body)}))` : ""
@@ -352,7 +386,9 @@ class Writer {
 export function wasmOf(program: Program, driver: Driver, header: Header): Wasm {
   const writer = new Writer(program, driver, header), body = `(block ${writer.list(program.body)})`;
   const results = program.results.map((node) => writer.parts(node));
-  const locals = [...writer.locals].map((name) => `(local ${name} v128)`).join(" ");
+  const locals = [...writer.locals].map((name) => `(local ${name} v128)`).concat(
+    [...writer.scalars].map((name) => `(local ${name} i32)`),
+  ).join(" ");
   const { fixed, steady } = writer.hoisted;
   return { locals, fixed: fixed.join("\n"), steady: steady.join("\n"), body, results };
 }

@@ -22,14 +22,14 @@ const RANKED_GROWTH = 16;
 /** Its batches stay this small, so that their memory stays near that of the matches. */
 const MOST_RANKED = 2 ** 28;
 
-/** A tile's first part, of about `size` candidates, and then the rest, each part `growth` times the one before. */
-function* ramp(tile: Tile, size: number, growth: number): Generator<Tile> {
+/** A tile's first part, of about `size` candidates, and then the rest, in parts that grow. */
+function* ramp(tile: Tile, size: number): Generator<Tile> {
   const [start, end] = tile.axis,
     middle = start + Math.max(1, Math.floor((end - start) * size / tile.size));
   if (middle >= end) return yield tile;
   const head = tile.part([start, middle]);
-  yield* head.size > 2 * size ? ramp(head, size, growth) : [head];
-  yield* ramp(tile.part([middle, end]), growth * head.size, growth);
+  yield* head.size > 2 * size ? ramp(head, size) : [head];
+  yield* ramp(tile.part([middle, end]), RANKED_GROWTH * head.size);
 }
 
 /** The batches of a tile, each cut when its turn comes. */
@@ -57,7 +57,7 @@ export function* batchesOf(job: Job, whole: Tile, capacity: Capacity): Generator
       asked: Math.min(blocks / lines, (ranks ? MOST_RANKED : MAX_CANDIDATES) / candidates),
       fitting: bytes / (lines * lineBytes + (engine === "cpu" ? 0 : CANDIDATE_BYTES * candidates)),
     });
-  for (const part of ranks ? ramp(whole, FIRST_RANKED, RANKED_GROWTH) : [whole]) {
+  for (const part of ranks ? ramp(whole, FIRST_RANKED) : [whole]) {
     for (
       const tile of part.cut(
         cutter,
@@ -70,7 +70,8 @@ export function* batchesOf(job: Job, whole: Tile, capacity: Capacity): Generator
 }
 
 class RuleBatch implements EngineBatch<Finding> {
-  #refusal?: TooDense;
+  /** How many times too large it is, as far as is known. */
+  #excess = 2;
 
   constructor(
     private readonly job: Job,
@@ -88,14 +89,10 @@ class RuleBatch implements EngineBatch<Finding> {
 
   split(): Iterable<Batch<Finding>> | undefined {
     const { job, tile, tile: { axis, size }, capacity } = this,
-      excess = Math.max(2, (this.#refusal?.excess ?? 0) / FILL);
+      excess = this.#excess;
     if (size === 1) return undefined;
-    const parts = this.#refusal?.leading
-      ? ramp(tile, size / excess, Infinity)
-      : cutSpan(axis, Math.min(sizeOf(axis) - 1, Math.ceil(sizeOf(axis) / excess))).map((span) =>
-        tile.part(span)
-      );
-    return parts.map((part) => new RuleBatch(job, part, capacity));
+    return cutSpan(axis, Math.min(sizeOf(axis) - 1, Math.ceil(sizeOf(axis) / excess)))
+      .map((span) => new RuleBatch(job, tile.part(span), capacity));
   }
 
   async onGpu(device: Device): Promise<Finding> {
@@ -107,7 +104,7 @@ class RuleBatch implements EngineBatch<Finding> {
         () => tryOnGpu(device, job, tile, engines.gpu()),
       );
     } catch (error) {
-      if (error instanceof TooDense) this.#refusal = error;
+      if (error instanceof TooDense) this.#excess = Math.max(2, error.excess / FILL);
       throw error;
     }
   }

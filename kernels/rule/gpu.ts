@@ -31,8 +31,7 @@ const INFINITE = 2 ** 62;
 
 /** Is thrown for a tile whose matches are `excess` times too many. */
 export class TooDense extends OutOfMemoryError {
-  /** With `leading`, a first small part will give a bound that leaves few matches in the rest. */
-  constructor(readonly excess: number, readonly leading: boolean = false) {
+  constructor(readonly excess: number) {
     super(say`The matches of one batch do not fit. Raise ${option("memoryLimit")}.`);
   }
 }
@@ -172,7 +171,8 @@ class TileRun {
         Infinity,
         order === "score",
         (total) => {
-          if (total > few) throw new TooDense(total / few, true);
+          // Many scores tie. A first part of the tile may give a bound that rules out the rest.
+          if (total > few) throw new TooDense(1);
         },
       );
     };

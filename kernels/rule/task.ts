@@ -112,9 +112,13 @@ export function runTrial(trial: Trial, evaluator: Evaluator): Tried | undefined 
         order === "score" ? bound : NaN,
       );
       left -= count, met += evaluator.met[0];
+      // Where the scores keep improving, most hits are beaten by others of the same call.
+      const worst = chooses && order === "score" && found > 4 * size
+        ? costs.slice(0, found).sort()[size - 1]
+        : Infinity;
       for (let at = 0; at < found; at++) {
         if (each) each[hits[at]] = 1;
-        else take(across ? hits[at] : line, at);
+        else if (!(costs[at] > worst)) take(across ? hits[at] : line, at);
       }
       if (kept.length > room && !isFull()) return undefined;
       // The first matches of a row are its best, so the rest need be tried only until one more is met.

@@ -5,6 +5,7 @@ import { hasHardware } from "../../kernels/runtime/adapter.ts";
 import { openGpu } from "../../mod.ts";
 import { benchClock } from "./clock.ts";
 import { benchEveryday } from "./everyday.ts";
+import { benchFunctions } from "./functions.ts";
 import { benchKeyed } from "./keyed.ts";
 import { benchLists } from "./lists.ts";
 import { benchLoad } from "./load.ts";
@@ -19,6 +20,7 @@ const GROUPS: Record<string, Group> = {
   clock: benchClock,
   rows: benchRowSearch,
   rule: benchRule,
+  functions: benchFunctions,
   primitives: benchPrimitives,
   keyed: benchKeyed,
   lists: benchLists,

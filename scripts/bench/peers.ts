@@ -55,6 +55,26 @@ export async function cupyPeer(group: "keyed" | "clock"): Promise<PeerLine[]> {
   return linesOf(await run("python3", "-B", sourceOf("cupy_peer.py"), group), "python3 with CuPy");
 }
 
+export async function numbaPeer(args: string[]): Promise<PeerLine[]> {
+  return linesOf(
+    await run("python3", "-B", sourceOf("numba_peer.py"), ...args),
+    "python3 with Numba",
+  );
+}
+
+/** The lines of one of our own benchmarks that needs a fresh process. */
+export async function ownLines(name: string, args: string[]): Promise<PeerLine[]> {
+  const output = await run(
+    Deno.execPath(),
+    "run",
+    "-A",
+    fileURLToPath(new URL(name, import.meta.url)),
+    ...args,
+  );
+  if (output === undefined) throw new Error(`${name} failed.`);
+  return linesOf(output, "");
+}
+
 /** The time in the line that has all the given fields. */
 export function peerMs(
   lines: PeerLine[],

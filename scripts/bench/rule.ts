@@ -1,10 +1,28 @@
 // The row search written as an author's own rule, which keeps 30 ints for each match.
 import assert from "node:assert/strict";
-import type { Gpu, RunOptions, Summary } from "../../mod.ts";
+import { defineSearch, type Gpu, type RunOptions, type Summary } from "../../mod.ts";
 import { maskedSums } from "../examples/own_rule.ts";
 import { deviceTime, type Figure, MiB, wallTime } from "./measure.ts";
 import { cudaPeers, peerMs } from "./peers.ts";
 import { COMBINATIONS, type Density, ROW_SEARCH, rowSearch, words } from "./workloads.ts";
+
+/** The rule of `maskedSums`, written by hand in WGSL. */
+const inWgsl = defineSearch({
+  row: ["i32", 30],
+  inputs: { masks: "u32" },
+  params: { low: "i32", high: "i32" },
+  match: `var sum = 0;
+    @unroll for (var b = 0u; b < 30u; b++) {
+      if ((masks[j] & (1u << b)) != 0u) { sum += row[b]; }
+    }
+    return sum >= low && sum <= high;`,
+  record: { picked: ["i32", 30] },
+  body: `var found: Record;
+    @unroll for (var b = 0u; b < 30u; b++) {
+      found.picked[b] = select(0, row[b], (masks[j] & (1u << b)) != 0u);
+    }
+    return found;`,
+});
 
 /** Streams the matches, and checks their count, their checksum, and the last record of each batch. */
 async function verify(
@@ -55,6 +73,13 @@ export async function* benchRule(gpu: Gpu | undefined): AsyncGenerator<Figure> {
       peer: "CUDA plain",
       peers,
     };
+    const written = (): Promise<Summary> => inWgsl.find(gpu, job, args);
+    yield {
+      name: `${name}, in WGSL: wall time`,
+      unit: "ms",
+      ours: (await wallTime(7, written)).ms,
+    };
+    yield { name: `${name}, in WGSL: device time`, ...await deviceTime(gpu, 5, written) };
     yield { name: `${name}: peak memory`, unit: "MiB", ours: result.stats.peakBytes / MiB };
   }
 }

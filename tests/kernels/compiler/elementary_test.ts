@@ -63,7 +63,14 @@ const GROUPS = [
 ];
 
 /** The most ULP by which a function may differ from JavaScript, whose own error is up to about 1. */
-const LIMITS = { remainder: 0, remainderOfSeven: 0, remainderByInfinity: 0, fraction: 0, degrees: 0, others: 4 };
+const LIMITS = {
+  remainder: 0,
+  remainderOfSeven: 0,
+  remainderByInfinity: 0,
+  fraction: 0,
+  degrees: 0,
+  others: 4,
+};
 
 /** Rows of every size and sign, and those where a reduction cancels or a result overflows. */
 function rowsFor(type) {
@@ -78,7 +85,8 @@ function rowsFor(type) {
   // The floats that are nearest to a multiple of pi / 2.
   rows.push([type === "f32" ? 16367173 * 2 ** 72 : 6381956970095103 * 2 ** 797, 1]);
   for (let k = 1; k <= SAMPLES; k++) {
-    const base = round(k % 2 ? between(0.5, 2) : 1 + sized(-bits, -1)), any = sized(least - bits, most);
+    const base = round(k % 2 ? between(0.5, 2) : 1 + sized(-bits, -1)),
+      any = sized(least - bits, most);
     rows.push(
       [any, sized(least - bits, most)],
       [any, any * sized(-30, 3)],
@@ -163,7 +171,8 @@ async function compare(where, type) {
 }
 
 for (const type of Object.keys(FORMATS)) {
-  Deno.test(`the elementary functions of ${type} agree with Math on the CPU`, () => compare("cpu", type));
+  Deno.test(`the elementary functions of ${type} agree with Math on the CPU`, () =>
+    compare("cpu", type));
   gpuTest(`the elementary functions of ${type} agree with Math on the GPU`, async (gpu) => {
     if (type === "f32" || gpu.info.f64) await compare(gpu, type);
   }, [{}]);
