@@ -74,6 +74,7 @@ export {
   type HostColumns,
   type Item,
   Ragged,
+  type RaggedConstructor,
 } from "./kernels/primitives/ragged.ts";
 export { fillRandom, PHILOX, type RandomOptions } from "./kernels/primitives/random.ts";
 export type { RecordDeclaration } from "./kernels/primitives/record_shader.ts";

@@ -1,6 +1,7 @@
 // The bytes of a .npy file, to an array in C order.
 import { formatBytes } from "../../kernels/support/bytes.ts";
 import { InputError, LimitError } from "../../kernels/support/errors.ts";
+import { withShape } from "../../kernels/support/shapes.ts";
 import type { Input } from "../read/input.ts";
 import { MAX_HELD_BYTES } from "../read/limits.ts";
 import { type NpyFile, openPlainNpy } from "../read/npy_file.ts";
@@ -43,8 +44,9 @@ async function inCOrder(data: NpyData, shape: number[], pace: Pace): Promise<Npy
 async function wholeArray(file: NpyFile<NpyData>): Promise<NpyArray> {
   const { input, type, shape, fortran, count, elements } = file;
   assertHeld(input.name, count * Number(type[1]));
-  const data = await elements(0, count);
-  return { data: fortran ? await inCOrder(data, shape, input.pace) : data, shape };
+  const stored = await elements(0, count);
+  const data = fortran ? await inCOrder(stored, shape, input.pace) : stored;
+  return { data: shape.length > 1 ? withShape(data, [...shape]) : data, shape };
 }
 
 /** Reads a whole array, which must be of the type `wanted` if that is given. */

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { Storage } from "../../kernels/runtime/storage.ts";
 import { check, refusePromise } from "../../kernels/support/check.ts";
 import { InputError } from "../../kernels/support/errors.ts";
+import { shapeOf } from "../../kernels/support/shapes.ts";
 import { PLAIN_ARRAYS } from "../read/npy_file.ts";
 import { openOutput } from "../write/output.ts";
 import type { NpyData } from "./types.ts";
@@ -33,7 +34,7 @@ export async function encode(what: string, given: unknown, sides: unknown): Prom
         "Convert a list of numbers with, for example, Float64Array.from.",
     );
   }
-  const shape = asked ?? [data.length];
+  const shape = asked ?? shapeOf(given as object) ?? [data.length];
   const count = shape.reduce((product, length) => product * length, 1);
   if (count !== data.length) {
     throw new InputError(

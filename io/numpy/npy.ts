@@ -34,8 +34,9 @@ export async function readNpy<T extends NpyType = NpyType>(
 }
 
 /**
- * Writes a .npy file, whole or not at all. `data` is in C order, and has one dimension unless `shape`
- * says otherwise. A device array costs one read-back.
+ * Writes a .npy file, whole or not at all. `data` is in C order. Without `shape`, a column of vectors
+ * has a row for each, an array from a NumPy file keeps its shape, and any other has one dimension.
+ * A device array costs one read-back.
  *
  * @example
  * ```ts

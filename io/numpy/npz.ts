@@ -98,7 +98,7 @@ function namedArrays(arrays: unknown): [string, unknown][] {
     if (!Object.hasOwn(arrays.columns, "offsets")) {
       const columns = Object.entries<{ length: number }>(arrays.columns).map(([name, data]) => {
         const width = columnWidth(arrays, name);
-        return [name, width > 1 ? { data, shape: [data.length / width, width] } : data];
+        return [name, { data, shape: width > 1 ? [data.length / width, width] : [data.length] }];
       });
       return [["offsets", arrays.offsets], ...columns as [string, unknown][]];
     }

@@ -39,6 +39,6 @@ export async function readLibsvm(
   }
   if (labels.length === 0) throw new InputError(`${input.name} is empty. It has no samples.`);
   const columns = { index: indices.finish(), value: new Float32Array(bits.finish().buffer) };
-  const rows = new Ragged<{ index: "u32"; value: "f32" }>(new Uint32Array(offsets), columns);
+  const rows = new Ragged(new Uint32Array(offsets), columns);
   return { labels: new Float32Array(labels), rows };
 }

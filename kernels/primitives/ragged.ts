@@ -9,7 +9,13 @@ import {
   scalarSchemas,
 } from "../runtime/declaration.ts";
 import { deviceOf } from "../runtime/device_of.ts";
-import { type HostArray, hostArray, type Numeric, UNPACKED } from "../runtime/element.ts";
+import {
+  type HostArray,
+  hostArray,
+  type ItemTypeOf,
+  type Numeric,
+  UNPACKED,
+} from "../runtime/element.ts";
 import type { ValueOf } from "../runtime/function_types.ts";
 import type { DeviceArray, Gpu } from "../runtime/gpu.ts";
 import { readBack } from "../runtime/read_back.ts";
@@ -25,6 +31,7 @@ import {
 } from "../support/display.ts";
 import { InputError } from "../support/errors.ts";
 import { mark } from "../support/marks.ts";
+import { shapeOf, withShape } from "../support/shapes.ts";
 import { mapValues, type Storages } from "./columns.ts";
 
 const SHOWN_ITEMS = 40;
@@ -84,47 +91,107 @@ const columnsSchema = namedSchema(z.custom<HostArray<Numeric>>(
   "expected a typed array of 32 or 64 bits",
 )).refine((columns) => Object.keys(columns).length > 0, "expected at least one column");
 
-/**
- * Rows of any lengths on the host, as offsets into flat columns.
- *
- * @example
- * ```ts
- * import assert from "node:assert/strict";
- * import { Ragged } from "@sumsift/core";
- *
- * const rows = Ragged.from([[1, 2], [], [3]], "i32");
- * assert.deepEqual(rows.offsets, new Uint32Array([0, 2, 2, 3]));
- * assert.deepEqual(rows.row(0).value, new Int32Array([1, 2]));
- * ```
- */
-export class Ragged<F extends Fields = Fields> {
+const OFFSET_ARRAYS = [Uint32Array, Int32Array, BigInt64Array, BigUint64Array];
+
+/** Checks offsets. Those of another type than `Uint32Array` are copied. */
+function checkedOffsets(given: unknown): Uint32Array {
+  if (!OFFSET_ARRAYS.some((Kind) => given instanceof Kind)) {
+    const kinds = OFFSET_ARRAYS.map(({ name }) => name).join(", ");
+    throw new InputError(`The offsets of a Ragged must be one of ${kinds}. Convert them.`);
+  }
+  const source = given as ArrayLike<number | bigint>, { length } = source;
+  const offsets = given instanceof Uint32Array ? given : new Uint32Array(length);
+  for (let r = 0; r === 0 || r < length; r++) {
+    const offset = Number(source[r]);
+    if (r === 0 ? offset !== 0 : offset < offsets[r - 1] || offset >= 2 ** 32) {
+      throw new InputError(
+        "The offsets of a Ragged must start at 0, never fall, and stay below 2^32, but " +
+          `${length > 0 ? `offsets[${r}] is ${source[r]}` : "there are none"}. ` +
+          "Give the start of each row, and then the end of the last.",
+      );
+    }
+    if (offsets !== given) offsets[r] = offset;
+  }
+  return offsets;
+}
+
+/** The numbers for each item in a column whose shape has a row for each of `items`, or else 1. */
+function shapedWidth(column: object, items: number): number {
+  const [rows, ...sides] = shapeOf(column) ?? [];
+  return rows === items && sides.reduce((a, b) => a * b, 1) || 1;
+}
+
+/** Gives a column of vectors its shape, so that it keeps that when it is saved by itself. */
+function shaped<A extends { length: number }>(column: A, width: number): A {
+  return width > 1 ? withShape(column, [column.length / width, width]) : column;
+}
+
+/** Rows of any lengths on the host, as offsets into flat columns. */
+export interface Ragged<F extends Fields = Fields> {
+  /** The number of rows. */
+  readonly length: number;
   /** Row `r` lies from `offsets[r]` up to `offsets[r + 1]` in each column. */
   readonly offsets: Uint32Array;
   /** The items of all rows, a column to a field. */
   readonly columns: HostColumns<F>;
+  /** Views of the columns of one row. */
+  row(index: number): HostColumns<F>;
+  /** Copies it to a GPU, in one transfer for the offsets and one for each column. */
+  upload(gpu: Gpu, ...extra: []): DeviceRagged<F>;
+}
 
+/** The class {@link Ragged}. A class declaration could not infer the fields from the typed arrays. */
+export interface RaggedConstructor {
   /**
-   * Wraps the arrays without copying them. A column of vectors or fixed-size arrays lies flat, and
-   * `widths` gives its numbers for each item.
+   * Wraps the columns without copying them. Offsets are copied unless they are a `Uint32Array`. A
+   * column of vectors or fixed-size arrays lies flat, and `widths` gives its numbers for each item.
+   * One from a NumPy file, a rule or another `Ragged` brings its width along.
    */
-  constructor(offsets: Uint32Array, columns: HostColumns<F>, widths: Record<string, number> = {}) {
-    widthsIn.set(this, check(z.record(z.string(), z.int().min(1)), widths, "widths"));
-    const lengths = Object.entries(check(columnsSchema, columns, "columns"))
-      .map(([key, { length }]) => length / columnWidth(this, key));
-    const rising = offsets instanceof Uint32Array && offsets[0] === 0 &&
-      offsets.every((offset, r) => r === 0 || offset >= offsets[r - 1]);
-    if (!rising || lengths.some((length) => length !== offsets.at(-1))) {
+  new <C extends HostColumns<Fields>>(
+    offsets: Uint32Array | Int32Array | BigUint64Array | BigInt64Array,
+    columns: C,
+    widths?: Record<string, number>,
+  ): Ragged<{ -readonly [K in keyof C]: ItemTypeOf<C[K]> & Numeric }>;
+  /** The same, with the fields stated. */
+  new <F extends Fields>(
+    offsets: Uint32Array | Int32Array | BigUint64Array | BigInt64Array,
+    columns: HostColumns<F>,
+    widths?: Record<string, number>,
+  ): Ragged<F>;
+  /** Packs nested arrays of numbers, which become the column `value`, or of records. */
+  from<const R extends Numeric | Fields>(
+    rows: readonly ArrayLike<Item<R>>[],
+    record: R,
+    ...extra: []
+  ): Ragged<FieldsOf<R>>;
+  /** What `instanceof` tests for. */
+  readonly prototype: Ragged;
+}
+
+const implementation = class Ragged<F extends Fields> {
+  readonly offsets: Uint32Array;
+  readonly columns: HostColumns<F>;
+
+  constructor(offsets: unknown, columns: HostColumns<F>, widths: Widths = {}) {
+    const stated = check(z.record(z.string(), z.int().min(1)), widths, "widths");
+    const arrays = check(columnsSchema, columns, "columns");
+    this.offsets = checkedOffsets(offsets);
+    this.columns = columns;
+    const items = this.offsets.at(-1)!;
+    widthsIn.set(this, { ...mapValues(arrays, (array) => shapedWidth(array, items)), ...stated });
+    const lengths = Object.entries(arrays).map(([key, { length }]) =>
+      length / columnWidth(this, key)
+    );
+    if (lengths.some((length) => length !== items)) {
       throw new InputError(
-        "The offsets of a Ragged must be a Uint32Array that starts at 0, never falls, and ends " +
-          `at the length of every column (${lengths.join(", ")}).`,
+        `The offsets of a Ragged must end at the length of every column (${lengths.join(", ")}), ` +
+          `but end at ${items}. For a flat column of vectors, give its width, as in { x: 3 }.`,
       );
     }
-    this.offsets = offsets;
-    this.columns = columns;
+    for (const [key, array] of Object.entries(arrays)) shaped(array, columnWidth(this, key));
     mark(this, "ragged");
   }
 
-  /** Packs nested arrays of numbers, which become the column `value`, or of records. */
   static from<const R extends Numeric | Fields>(
     rows: readonly ArrayLike<Item<R>>[],
     record: R,
@@ -162,12 +229,10 @@ export class Ragged<F extends Fields = Fields> {
     return new Ragged(offsets, columns as HostColumns<FieldsOf<R>>);
   }
 
-  /** The number of rows. */
   get length(): number {
     return this.offsets.length - 1;
   }
 
-  /** Views of the columns of one row. */
   row(index: number): HostColumns<F> {
     const [start, end] = [this.offsets[index], this.offsets[index + 1]];
     if (start === undefined || end === undefined) {
@@ -176,11 +241,10 @@ export class Ragged<F extends Fields = Fields> {
     const columns = this.columns as HostColumns<Fields>;
     return mapValues(columns, (column, key) => {
       const width = columnWidth(this, key);
-      return column.subarray(start * width, end * width);
+      return shaped(column.subarray(start * width, end * width), width);
     }) as HostColumns<F>;
   }
 
-  /** Copies it to a GPU, in one transfer for the offsets and one for each column. */
   upload(gpu: Gpu, ...extra: []): DeviceRagged<F> {
     refuseOptions("upload", extra);
     const device = deviceOf(gpu);
@@ -212,7 +276,22 @@ export class Ragged<F extends Fields = Fields> {
         ),
     );
   }
-}
+};
+
+/**
+ * Rows of any lengths on the host, as offsets into flat columns.
+ *
+ * @example
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { Ragged } from "@sumsift/core";
+ *
+ * const rows = Ragged.from([[1, 2], [], [3]], "i32");
+ * assert.deepEqual(rows.offsets, new Uint32Array([0, 2, 2, 3]));
+ * assert.deepEqual(rows.row(0).value, new Int32Array([1, 2]));
+ * ```
+ */
+export const Ragged: RaggedConstructor = implementation;
 
 /** A table of as many rows as `offsets` covers. */
 async function display(
@@ -245,6 +324,7 @@ export class RaggedStorage implements DeviceRagged {
   ) {
     const [[key, { length }]] = Object.entries(columns);
     widthsIn.set(this, widths);
+    for (const [key, column] of Object.entries(columns)) shaped(column, columnWidth(this, key));
     itemsUnder.set(offsets, length / columnWidth(this, key));
   }
 

@@ -9,6 +9,7 @@ import {
   shownItems,
 } from "../support/display.ts";
 import { DisposedError, InputError } from "../support/errors.ts";
+import { shapeOf, withShape } from "../support/shapes.ts";
 import { bytesOf, elementOf, type HostArray, type ItemType, type ItemTypeOf } from "./element.ts";
 import { assertFaultless, type Origin } from "./faults.ts";
 import type { DeviceArray, Gpu } from "./gpu.ts";
@@ -102,7 +103,8 @@ export class Storage<T extends ItemType = ItemType> implements DeviceArray<T> {
     refuseOptions("read", extra);
     this.#assertRange("read", start, end);
     const [data] = await readBack({ array: this, start, end });
-    return data as HostArray<T>;
+    const shape = data.length === this.length && shapeOf(this);
+    return (shape ? withShape(data, shape) : data) as HostArray<T>;
   }
 
   async readInto(target: HostArray<T>, start: number = 0, ...extra: unknown[]): Promise<void> {

@@ -1,11 +1,11 @@
 // A column of vectors or fixed-size arrays lies flat. Its shape is kept beside it, for when it is saved.
 
-const shapes = new WeakMap<ArrayBufferView, number[]>();
+const shapes = new WeakMap<object, number[]>();
 
-export function withShape<A extends ArrayBufferView>(array: A, shape: number[]): A {
+export function withShape<A extends object>(array: A, shape: number[]): A {
   return shapes.set(array, shape), array;
 }
 
-export function shapeOf(array: ArrayBufferView): number[] | undefined {
+export function shapeOf(array: object): number[] | undefined {
   return shapes.get(array);
 }
