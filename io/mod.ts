@@ -1,9 +1,10 @@
 /**
  * Reads files into queries: delimited text, .xlsx, .npy, JSON, JSON Lines and LIBSVM. Reads and
- * writes NumPy arrays.
+ * writes NumPy arrays, and reads columns of CSV and Parquet as typed arrays.
  *
  * @module
  */
+export { type ColumnsRead, type ColumnType, readColumns } from "./columns/read_columns.ts";
 export { readNpy, writeNpy } from "./numpy/npy.ts";
 export { readNpz, writeNpz } from "./numpy/npz.ts";
 export type { NpyArray, NpyData, NpyType } from "./numpy/types.ts";

@@ -23,11 +23,11 @@ const UNIT = "\x1f";
 
 export const COMMAS: Separator = { name: "commas", delimiter: "," };
 export const ONE_COLUMN: Separator = { name: "nothing", delimiter: UNIT };
-const SPACES: Separator = { name: "spaces", delimiter: UNIT, runs: /("[^"\n]*")|[ \t]+/g };
+export const SPACES: Separator = { name: "spaces", delimiter: UNIT, runs: /("[^"\n]*")|[ \t]+/g };
 const GAPS: Separator = { name: "wide gaps", delimiter: UNIT, runs: /("[^"\n]*")|[ \t]{2,}|\t/g };
 
 /** Of two that fit as well, the earlier wins: it is the less likely to stand inside a cell. */
-const MARKS: Separator[] = [
+export const MARKS: Separator[] = [
   { name: "tabs", delimiter: "\t" },
   { name: "semicolons", delimiter: ";" },
   { name: "bars", delimiter: "|" },
