@@ -2,6 +2,7 @@
 import { Refusal } from "./builder.ts";
 import { atomicsOf } from "./globals.ts";
 import type { Machine } from "./machine.ts";
+import { isBig } from "./numbers.ts";
 import {
   type ArrayBinding,
   type Binding,
@@ -140,15 +141,47 @@ class Bound {
         : undefined,
     };
     if (!own || depth > 0) return view;
-    const item = (key: Value): Value => {
-      if (key.kind === "integer" && key.words[0] === builder.input(own.thread, "u32")) {
-        return this.at([builder.input(own.index, "u32")]);
-      }
+    return { kind: "lookup", item: (key) => this.#inPart(view, key) };
+  }
+
+  /** An item of an array that is held in part, by its index in the whole array. */
+  #inPart(part: View, key: Value): Value {
+    const { builder, numbers, integers, arrays } = this.machine, { label } = this;
+    const { thread, index, halo } = this.binding.own!;
+    const input = (name: string): Integer =>
+      integers.of([builder.input(name, "u32")], ...rangeOf("u32"));
+    const i = input(thread), place = builder.input(index, "u32");
+    if (
+      key.kind === "integer" && key.words[0] === i.words[0] &&
+      (!halo || key.key === i.key && !key.big)
+    ) {
+      return this.at([place]);
+    }
+    if (!halo) {
       throw new Refusal(
-        `In chunks, "${label}" can be read only as ${label}[i], since other items may lie in other chunks. Pass what else is needed as an input or a parameter.`,
+        `In chunks, "${label}" can be read only as ${label}[i], since other items may lie in other chunks. Give inChunks a \`halo\`, or pass what else is needed as an input or a parameter.`,
       );
-    };
-    return { kind: "lookup", item };
+    }
+    if (key.kind === "constant" && !["number", "bigint"].includes(typeof key.value)) {
+      if (key.value === "length" && halo.isLength) return input(halo.end);
+      throw new Refusal(
+        key.value === "length"
+          ? `The length of "${label}" is not known while it arrives in pieces. Pass it as a parameter.`
+          : `In chunks, "${label}" can be read only by index, as in ${label}[k].`,
+      );
+    }
+    // The halo is tested before the end, which may be that of the part and so depend on the cuts.
+    if (!isBig(key)) {
+      key = numbers.integer(key, "An index has a fraction. Round it, as in `Math.floor(a / b)`.");
+      const distance = integers.abs(integers.subtract(key, i));
+      builder.check(
+        integers.less(integers.constant(halo.reach), distance).node,
+        `An index of "${label}" is {value} away from i, past the halo of ${halo.reach}. Give inChunks a larger \`halo\`.`,
+        integers.min(distance, integers.constant(2 ** 32 - 1)).words[0],
+      );
+    }
+    const [k] = arrays.index({ ...part, length: input(halo.end) }, key).words;
+    return this.at([builder.op("add", k, builder.op("subtract", place, i.words[0]))]);
   }
 
   #store(indices: Node[], value: Value): void {

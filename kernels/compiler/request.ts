@@ -29,8 +29,21 @@ export interface ArrayBinding {
   lone?: boolean;
   /** The input that picks the one item that the function sees in place of the array. */
   at?: string;
-  /** Of an array that is held in part: the input that alone may index it, and that item's place. */
-  own?: { thread: string; index: string };
+  /**
+   * Of an array that is held in part: the input that is the thread's index in the whole array, and
+   * the input that is that item's place in the part. Without a `halo`, no other item may be read.
+   */
+  own?: { thread: string; index: string; halo?: Halo };
+}
+
+/** The items on both sides of a thread's own that it may read too. */
+export interface Halo {
+  /** The greatest distance from the thread's own item. */
+  reach: number;
+  /** The input that an index within reach is less than, unless it is past the whole array. */
+  end: string;
+  /** Whether `end` is always the length of the whole array, which the function may then see. */
+  isLength: boolean;
 }
 
 /** One member of a function's argument. A `name` is what a back end knows it by. */

@@ -68,10 +68,12 @@ function dialectOf({ info, checked, subgroups: { directive } }: Link, shader: Sh
   const dialect = {
     watchLoops: info.software && hasAuthoredLoop(shader),
     checked: checked !== false && indexes,
-    keepsFirst: checked === true,
+    // A read past the halo gives a wrong item, and a later fault must not hide that cause.
+    keepsFirst: checked === true || !!shader.halo,
     directive,
   };
-  return { ...dialect, logs: dialect.watchLoops || dialect.checked || fails || !!shader.refusal };
+  const refuses = !!shader.refusal || !!shader.halo;
+  return { ...dialect, logs: dialect.watchLoops || dialect.checked || fails || refuses };
 }
 
 /** The WGSL that a link compiles for a shader. */

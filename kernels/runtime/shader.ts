@@ -1,6 +1,7 @@
 import type { SumsiftError } from "../support/errors.ts";
 import type { Numeric } from "./element.ts";
 import type { FunctionFault } from "./function_errors.ts";
+import type { HaloInput } from "./halo.ts";
 import type { Layout } from "./layout.ts";
 import { placesOf, tokensOf } from "./tokens.ts";
 
@@ -43,6 +44,8 @@ export interface Shader {
   params?: Record<string, Numeric>;
   /** Values that are fixed when it is compiled. Numbers are u32. */
   constants?: Record<string, number | boolean>;
+  /** An input that is bound in part. A user's WGSL must name it only before a subscript. */
+  halo?: HaloInput;
   /** Whether it uses subgroup operations. */
   subgroups?: boolean;
   /** The error for bad input, which its code reports with `sumsift_refuse(wrong, place)`. */

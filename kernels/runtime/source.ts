@@ -4,6 +4,7 @@ import { type Accessed, accessorsOf, withAccesses } from "./access.ts";
 import { CUT_SHORT, FAULT_CODE, LOG_WORDS, type Site } from "./faults.ts";
 import { functionError } from "./function_errors.ts";
 import { F64_BUILT_INS, hazardsIn, withChecks } from "./guards.ts";
+import { haloCode, pastHalo, withHalo } from "./halo.ts";
 import { layoutOf } from "./layout.ts";
 import {
   type Authored,
@@ -83,6 +84,7 @@ export function sourceOf(
     ...Object.entries(accessedOf(shader)).map((entry) => accessorsOf(...entry)).filter(Boolean),
     "var<private> sumsift_i: u32; var<private> sumsift_site: u32;",
     logs ? `const sumsift_keeps_first = ${keepsFirst};\n${FAULT_CODE}` : "",
+    ...shader.halo ? [haloCode(shader.halo)] : [],
   ];
   // A launch folds its workgroups into two dimensions, and so may have a few too many.
   const entry = `@compute @workgroup_size(LANES) fn sumsift_entry(
@@ -127,10 +129,12 @@ function firstSites({ name, refusal }: Shader): Site[] {
   return [cutShort, refusal ?? cutShort];
 }
 
-function outOfBounds(kernel: string, array: string, place: string): Site {
+/** Of an array that is still `arriving`, only an index past its end is reported with the true length. */
+function outOfBounds(kernel: string, array: string, place: string, arriving?: boolean): Site {
   return (index, length, thread) =>
     new KernelError(
-      `Kernel "${kernel}" used index ${index | 0} of "${array}", whose length is ${length}, ` +
+      `Kernel "${kernel}" used index ${index | 0} of "${array}", ` +
+        `whose length is ${arriving && (index | 0) < 0 ? "not yet known" : length}, ` +
         `in thread ${thread}, at ${place}\n` +
         "Test the index first, or pass a longer array. What the kernel wrote is not to be trusted.",
     );
@@ -188,6 +192,12 @@ export function textOf(
     ) => [names.includes(name) ? AUTHORS + name : name, value]);
     const siteOf = (array: string, line: number): number =>
       sites.push(outOfBounds(shader.name, unprefixed(array), placeIn(piece, line)));
+    const { halo } = shader;
+    const haloSiteOf = (line: number): number => {
+      const place = placeIn(piece, line);
+      const outside = outOfBounds(shader.name, halo!.array, place, !halo!.isLength);
+      return sites.push(pastHalo(shader.name, halo!, place), outside) - 1;
+    };
     try {
       const call = tokens.find((token) => refused.has(token));
       if (call) {
@@ -197,7 +207,8 @@ export function textOf(
           call.line,
         );
       }
-      const tested = checked ? withChecks(tokens, subscripts, siteOf, piece.inBounds) : tokens;
+      const near = halo ? withHalo(tokens, halo.array, haloSiteOf) : tokens;
+      const tested = checked ? withChecks(near, subscripts, siteOf, piece.inBounds) : near;
       const accessing = withAccesses(tested, accessedOf(shader));
       return written(accessing, Object.fromEntries(constants), "let");
     } catch (error) {
