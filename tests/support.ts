@@ -92,3 +92,10 @@ export async function readBacks(gpu, job) {
   (await job())?.[Symbol.dispose]?.();
   return gpu.traffic.readBacks - before;
 }
+
+/** One column of the rows of some `Ragged` pieces, as nested arrays. */
+export async function rowsIn(pieces, column = "value") {
+  return (await Array.fromAsync(pieces)).flatMap((piece) =>
+    Array.from({ length: piece.length }, (_, r) => [...piece.row(r)[column]])
+  );
+}

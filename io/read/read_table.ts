@@ -1,3 +1,4 @@
+import type { HostArray, ItemType } from "../../kernels/runtime/element.ts";
 import { ExactRows, placesOf } from "../../kernels/search/model/exact_rows.ts";
 import { refuseOptions } from "../../kernels/support/check.ts";
 import { InputError } from "../../kernels/support/errors.ts";
@@ -64,13 +65,16 @@ export function streamRows(source: Source, options: ReadOptions = {}): AsyncIter
   return replayed(source, () => rowsOf(source, options));
 }
 
-/** Reads a .npy file of uint32, int32 or float32 in C order, a few MiB at a time. */
-export function streamWords(
+/**
+ * Reads a .npy file of integers, float32 or float64 in C order, a few MiB at a time, in the file's
+ * own type. `T` tells TypeScript that type, and is not checked.
+ */
+export function streamWords<T extends ItemType = ItemType>(
   path: string | URL,
   ...extra: []
-): AsyncIterable<Uint32Array | Int32Array | Float32Array> {
+): AsyncIterable<HostArray<NoInfer<T>>> {
   refuseOptions("streamWords", extra);
-  return replayed(path, () => npyWords(path));
+  return replayed(path, () => npyWords(path)) as AsyncIterable<HostArray<T>>;
 }
 
 /** The generator of `start`, except that each loop over it after the first gets a new one. */
@@ -102,16 +106,18 @@ async function* rowsOf(source: Source, options: ReadOptions): AsyncGenerator<Exa
   }
 }
 
-async function* npyWords(path: string | URL): AsyncGenerator<Uint32Array> {
+async function* npyWords(path: string | URL): AsyncGenerator<HostArray> {
   const input = await openInput(path);
   const file = (await formatOf(input)).kind === "npy" ? await openNpy(input) : undefined;
-  if (!file?.type.endsWith("4") || (file.fortran && file.shape.length > 1)) {
+  if (!file || (file.fortran && file.shape.length > 1)) {
     throw new InputError(
-      `${input.name} is not a .npy file of uint32, int32 or float32 in C order. ` +
+      `${input.name} is not a .npy file in C order. ` +
         'Convert it with astype(..., order="C"), and write it with numpy.save.',
     );
   }
-  for await (const [words] of npyElements(file)) yield words as Uint32Array;
+  // An empty file still gives a piece, which tells its type.
+  if (file.count === 0) yield await file.elements(0, 0);
+  for await (const [words] of npyElements(file)) yield words;
 }
 
 function openTable(source: Source, options: ReadOptions): Promise<Input> {

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { storagesOf } from "../primitives/columns.ts";
 import { compactFrom, type CompactOptions, compactOptionsSchema } from "../primitives/compact.ts";
-import { type Emitter, TwoPassEmitter } from "../primitives/emit.ts";
+import { TwoPassEmitter } from "../primitives/emit.ts";
 import type { Ragged } from "../primitives/ragged.ts";
 import type { ItemScope } from "../primitives/expression.ts";
 import { type Operation, operationSchema, reduce, type Reduced } from "../primitives/reduce.ts";
@@ -27,11 +28,14 @@ import { readBack } from "../runtime/read_back.ts";
 import { mentions } from "../runtime/shader.ts";
 import { Snapshot } from "../runtime/snapshot.ts";
 import type { Device, Storage } from "../runtime/storage.ts";
-import { codeOf, isDeclared, placesOf, tokensOf } from "../runtime/tokens.ts";
 import { check, type Only, refuseOptions } from "../support/check.ts";
 import { InputError, LimitError } from "../support/errors.ts";
 import { spent } from "../support/from_start.ts";
-import { type Chunk, eachChunk, type HostSource } from "./chunker.ts";
+import { chunkEmitter } from "./chunk_emitter.ts";
+import { type Chunk, eachChunk } from "./chunker.ts";
+import type { HostSource } from "./cuts.ts";
+import type { Emitter } from "./emitter.ts";
+import { mostRows, rowsInPieces } from "./row_pieces.ts";
 
 /** A result that arrives on the host piece by piece. Iterate it, or read it whole. */
 export interface Pieces<T extends ItemType> extends AsyncIterable<HostArray<T>> {
@@ -40,20 +44,21 @@ export interface Pieces<T extends ItemType> extends AsyncIterable<HostArray<T>> 
 }
 
 /** Host data that goes through the device a chunk at a time: a few read-backs for each. */
-export interface Chunked<T extends Scalar> {
+export interface Chunked<T extends ItemType> {
   /** As `compact`. Indices are 64-bit, and a count is a promise. */
   compact<const O extends CompactOptions = CompactOptions>(
     predicate: string | NoInfer<(scope: ItemScope<DeviceArray<T>, O>) => unknown>,
     options?: Only<O, CompactOptions>,
   ): O extends { output: "count" } ? Promise<number>
     : Pieces<O extends { output: "indices" } ? "u64" : T>;
-  /** As `scan`, bit for bit. */
-  scan(options?: ScanOptions): Pieces<T>;
+  /** As `scan`, bit for bit. Like it, it takes only u32, i32 and f32. */
+  scan(options?: ScanOptions): Pieces<T & Scalar>;
   /** As `reduce`, bit for bit. */
   reduce<O extends Operation = "sum">(operation?: O): Promise<Reduced<DeviceArray<T>, O>>;
   /**
-   * Runs an emitter with a thread for each item, and gives its rows a piece at a time. The items
-   * are its input `input`, which the body may read only at `[i]`; `args` are the rest.
+   * Runs an emitter with a thread for each item, and gives its rows in pieces, as its `stream` does.
+   * The items are its input `input`, which the body may read at `[i]`, or within the `halo` of `i`;
+   * `args` are the rest.
    */
   emit<D extends { record: RecordType }, K extends keyof ArgumentsOf<D> & string>(
     emitter: Emitter<D>,
@@ -65,10 +70,15 @@ export interface Chunked<T extends Scalar> {
 /** The float sums of the largest whole subtrees so far, added as the device's tree adds them. */
 class Subtrees {
   readonly #subtrees: { length: number; sum: number }[] = [];
+  readonly #round: (sum: number) => number;
+
+  constructor(type: ItemType) {
+    this.#round = type === "f64" ? Number : Math.fround;
+  }
 
   add(length: number, sum: number): void {
     while (this.#subtrees.at(-1)?.length === length) {
-      [length, sum] = [2 * length, Math.fround(this.#subtrees.pop()!.sum + sum)];
+      [length, sum] = [2 * length, this.#round(this.#subtrees.pop()!.sum + sum)];
     }
     this.#subtrees.push({ length, sum });
   }
@@ -80,7 +90,7 @@ class Subtrees {
 
   /** The total in pairs: smallest subtree first. */
   get total(): number {
-    return this.carries.reduce((total, sum) => Math.fround(sum + total));
+    return this.carries.reduce((total, sum) => this.#round(sum + total));
   }
 }
 
@@ -99,48 +109,18 @@ function piecesOf<T extends ItemType>(
   };
 }
 
-function assertIndexFits({ start, items }: Chunk, code: unknown): void {
-  if (start + items.length <= 2 ** 32 || !mentions([{ part: "", text: String(code) }], ["i"])) {
-    return;
-  }
+function assertIndexFits(end: number, code: unknown): void {
+  if (end <= 2 ** 32 || !mentions([{ part: "", text: String(code) }], ["i"])) return;
   throw new LimitError(
     "`i` is a u32, and would wrap past 2^32 items. Do without it, or split the input.",
   );
 }
 
-/** An emitter that reads its `input` from a chunk. */
-function chunkEmitter(
-  { signature, signature: { code, members } }: TwoPassEmitter,
-  input: string,
-): TwoPassEmitter {
-  check(
-    z.enum(Object.keys(members).filter((key) => members[key].kind === "array")),
-    input,
-    "chunked input",
-  );
-  if (isFunction(code)) return new TwoPassEmitter(signature, input);
-  const [helping, tokens] = code.map(({ text }) => tokensOf(text)),
-    places = placesOf(tokens, [input]);
-  const atOwn = (at: number): boolean =>
-    tokens.slice(at + 1, at + 4).map(({ text }) => text).join("") === "[i]";
-  if (
-    !places.every(atOwn) || placesOf(helping, [input]).length > 0 ||
-    [tokens, helping].some((all) =>
-      placesOf(all, [`${input}_length`, "threads"]).length > 0 ||
-      placesOf(all, ["i"]).some((at) => isDeclared(all, at))
-    )
-  ) {
-    throw new InputError(
-      `In chunks, only the body may read "${input}", and only as ${input}[i] with the thread's own i, ` +
-        "since other items may lie in other chunks. Pass what else it needs, `threads` included, as an input or a parameter.",
-    );
-  }
-  for (const at of places) tokens[at + 2].text = "sumsift_local";
-  return new TwoPassEmitter({
-    ...signature,
-    code: [code[0], { ...code[1], text: codeOf(tokens) }],
-  });
-}
+const OF_BIGINTS: Record<Operation, (a: bigint, b: bigint) => bigint> = {
+  sum: (a, b) => a + b,
+  min: (a, b) => a < b ? a : b,
+  max: (a, b) => a > b ? a : b,
+};
 
 class ChunkedSource {
   #spent = false;
@@ -148,20 +128,24 @@ class ChunkedSource {
   constructor(
     private readonly device: Device,
     private readonly source: HostSource,
-    private readonly signal?: AbortSignal,
+    private readonly options: { signal?: AbortSignal; halo?: number },
   ) {}
 
   /**
    * Takes a snapshot of the source and `args`. Returns a function that later runs `work` on each
    * chunk of that snapshot.
    */
-  #snapshot<A>(args?: A): <R>(work: (chunk: Chunk, args: A) => Promise<R>) => AsyncGenerator<R> {
+  #snapshot<A>(
+    args?: A,
+    cutting?: { halo?: number; most: number },
+  ): <R>(work: (chunk: Chunk, args: A) => Promise<R>) => AsyncGenerator<R> {
     const snapshot = new Snapshot({ source: this.source, args }),
       { source, args: taken } = snapshot.value;
     return (work) => {
       if (this.#spent) throw spent();
       this.#spent = !ArrayBuffer.isView(source) && !Array.isArray(source);
-      const results = eachChunk(this.device, source, (chunk) => work(chunk, taken!), this.signal);
+      const options = { ...cutting, signal: this.options.signal };
+      const results = eachChunk(this.device, source, (chunk) => work(chunk, taken!), options);
       return snapshot.watching(results);
     };
   }
@@ -171,7 +155,7 @@ class ChunkedSource {
     check(codeSchema, predicate, "predicate");
     const each = this.#snapshot(options);
     const keep = (chunk: Chunk, options: CompactOptions): Promise<unknown> => {
-      assertIndexFits(chunk, predicate);
+      assertIndexFits(chunk.start + chunk.length, predicate);
       return compactFrom(chunk.start, chunk.items, predicate, options);
     };
     if (output === "count") {
@@ -194,10 +178,13 @@ class ChunkedSource {
   scan(options: ScanOptions = {}): Pieces<Scalar> {
     const { inclusive, operation = "sum" } = check(scanOptionsSchema, options, "scan options");
     const each = this.#snapshot();
+    const scannable = ({ items }: Chunk): Storage<Scalar> =>
+      storagesOf(items, "The input of scan").x;
     if (operation !== "sum") {
       return piecesOf(() => {
         let carry: number | undefined;
-        return each(async ({ items }) => {
+        return each(async (chunk) => {
+          const items = scannable(chunk);
           using results = items.device.scratch(items.type, items.length);
           using outcome = queueExtremes(items, results, operation, { inclusive, carry });
           const [extremes, words] = await readBack({ array: results }, { array: outcome });
@@ -207,9 +194,10 @@ class ChunkedSource {
       });
     }
     return piecesOf(() => {
-      const subtrees = new Subtrees();
+      const subtrees = new Subtrees("f32");
       let carries: number[] = [];
-      return each(async ({ items }) => {
+      return each(async (chunk) => {
+        const items = scannable(chunk);
         using outcome = queueScan(items, items, { count: items.length, inclusive, carries });
         const [sums, words] = await readBack({ array: items }, { array: outcome });
         const { total, treeTotal } = outcomeOf(words as Uint32Array, items.type);
@@ -225,6 +213,7 @@ class ChunkedSource {
     check(operationSchema, operation, "operation");
     const parts = await Array.fromAsync(
       this.#snapshot()(async ({ items }) => ({
+        type: items.type,
         length: items.length,
         value: await reduce(items, operation) as number | bigint,
       })),
@@ -234,13 +223,10 @@ class ChunkedSource {
         "The source gave no piece, so its type is unknown. Give one, if only an empty array.",
       );
     }
-    if (operation !== "sum") {
-      return parts.map(({ value }) => Number(value)).reduce((a, b) => Math[operation](a, b));
-    }
-    if (typeof parts[0].value === "bigint") {
-      return parts.reduce((sum, { value }) => sum + BigInt(value), 0n);
-    }
-    const subtrees = new Subtrees();
+    const values = parts.map(({ value }) => value);
+    if (typeof values[0] === "bigint") return (values as bigint[]).reduce(OF_BIGINTS[operation]);
+    if (operation !== "sum") return (values as number[]).reduce((a, b) => Math[operation](a, b));
+    const subtrees = new Subtrees(parts[0].type);
     for (const { length, value } of parts) subtrees.add(length, Number(value));
     return subtrees.total;
   }
@@ -252,20 +238,34 @@ class ChunkedSource {
     ...extra: unknown[]
   ): AsyncIterable<Ragged> {
     refuseOptions("emit", extra);
-    const shifted = chunkEmitter(TwoPassEmitter.of(emitter), input), { code } = shifted.signature;
-    return this.#snapshot(args)(async (chunk, args) => {
-      const { start, items } = chunk;
-      assertIndexFits(chunk, isFunction(code) ? code.code : code[1].text);
-      return await shifted.toHost(items.device, items.length, { ...args, [input]: items }, start);
+    const { device, source, options: { halo: reach } } = this;
+    const known = ArrayBuffer.isView(source) ? source.length : undefined;
+    const halo = reach === undefined ? undefined : { reach, isLength: known !== undefined };
+    const shifted = chunkEmitter(TwoPassEmitter.of(emitter), { input, halo });
+    const { code, bind } = shifted.signature, rowsOf = rowsInPieces(shifted);
+    const each = this.#snapshot(args, { halo: reach, most: mostRows(device, reach) });
+    return each(({ items, ...threads }, args) => {
+      const total = known ?? threads.first + items.length;
+      // With a halo, every index is tested against `i` and against the total, which is a u32 too.
+      if (halo) assertIndexFits(total + 1, "i");
+      else {assertIndexFits(
+          threads.start + threads.length,
+          isFunction(code) ? code.code : code[1].text,
+        );}
+      return rowsOf(items.device, { ...threads, total }, bind({ ...args, [input]: items }));
     });
   }
 }
 
-const optionsSchema = z.strictObject({ signal: z.instanceof(AbortSignal).optional() });
+const optionsSchema = z.strictObject({
+  signal: z.instanceof(AbortSignal).optional(),
+  halo: z.uint32().optional(),
+});
 
 /**
  * Takes data of any size, past the binding limit and the memory limit: a typed array, or an
- * iterable of them. Results equal those of the whole array.
+ * iterable of them. Results equal those of the whole array. With a `halo`, an emitter may read the
+ * items up to that far from `i`, by their indices in the whole array.
  *
  * @example
  * ```ts
@@ -278,12 +278,17 @@ const optionsSchema = z.strictObject({ signal: z.instanceof(AbortSignal).optiona
  * assert.deepEqual([...await xs.compact("x % 20000u == 7u").read()], [7, 20007, 40007]);
  * ```
  */
-export function inChunks<A extends HostArray<Scalar>>(
+export function inChunks<S extends HostArray | AsyncIterable<HostArray> | Iterable<HostArray>>(
   gpu: Gpu,
-  source: A | AsyncIterable<A> | Iterable<A>,
-  options: { signal?: AbortSignal } = {},
-): Chunked<ItemTypeOf<A> & Scalar> {
-  const { signal } = check(optionsSchema, options, "chunk options");
+  source: S,
+  options: { signal?: AbortSignal; halo?: number } = {},
+): Chunked<
+  ItemTypeOf<
+    S extends AsyncIterable<infer A> ? A : S extends Iterable<infer A extends HostArray> ? A
+    : S
+  >
+> {
+  const checked = check(optionsSchema, options, "chunk options");
   if (
     !(Symbol.iterator in Object(source) || Symbol.asyncIterator in Object(source)) ||
     typeof source === "string"
@@ -292,7 +297,5 @@ export function inChunks<A extends HostArray<Scalar>>(
       "inChunks takes a typed array, or an iterable of them; for a file, streamWords(path).",
     );
   }
-  return new ChunkedSource(deviceOf(gpu), source, signal) as unknown as Chunked<
-    ItemTypeOf<A> & Scalar
-  >;
+  return new ChunkedSource(deviceOf(gpu), source, checked) as never;
 }

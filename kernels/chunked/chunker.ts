@@ -1,88 +1,112 @@
-// The one mechanism that cuts host data into chunks for the device. A chunk's length is a power of
-// two and divides its start, the last apart, so the seams fall on those of the float-adding tree.
+// Runs work on the executor, a span of threads or a chunk of host data at a time. A batch that does
+// not fit is halved, or cut where its work says.
 import type { Batch, EngineBatch } from "../executor/batch.ts";
 import { Executor } from "../executor/executor.ts";
-import { elementOf, type HostArray, type Scalar, SCALARS } from "../runtime/element.ts";
+import { elementOf } from "../runtime/element.ts";
 import type { Device, Storage } from "../runtime/storage.ts";
-import { evenPieces } from "../support/even_pieces.ts";
-import { InputError } from "../support/errors.ts";
-import { readAhead } from "../support/read_ahead.ts";
+import { OutOfMemoryError } from "../support/errors.ts";
+import {
+  type Cut,
+  cutsOf,
+  type Cutting,
+  hasRoomForTwo,
+  type HostSource,
+  partOf,
+  type Span,
+  spanLength,
+  spansOf,
+} from "./cuts.ts";
 
-/** Larger chunks save no more time: the round trip of each is already small beside its upload. */
-const MAX_ITEMS = 2 ** 25;
-/** Room for two chunks, an output as large, and its staging. */
-const CHUNKS_IN_MEMORY = 5;
-
-export type HostSource =
-  | HostArray<Scalar>
-  | AsyncIterable<HostArray<Scalar>>
-  | Iterable<HostArray<Scalar>>;
-
-/** Some items on the device, and the place of the first among all. */
-export interface Chunk {
-  start: number;
-  items: Storage<Scalar>;
+/** A span with its items, and those of its halo, on the device. */
+export interface Chunk extends Span {
+  items: Storage;
+  /** The place of the first of the `items` among all. Without a halo, it is `start`. */
+  first: number;
 }
 
-interface Cut {
-  start: number;
-  data: HostArray<Scalar>;
-}
+type ChunkOptions = Partial<Pick<Cutting, "halo" | "most">> & { signal?: AbortSignal };
 
-function typeOf(piece: unknown, before?: HostArray): Scalar {
-  const type = elementOf(piece) as Scalar;
-  if (SCALARS.includes(type) && type === elementOf(before ?? piece)) return type;
-  throw new InputError(
-    `Chunks hold one of u32, i32 and f32 throughout, but a piece holds ${type}.`,
-  );
-}
-
-/** Views of `size` items each. An empty array gives one. */
-function* viewsOf({ start, data }: Cut, size: number): Generator<Cut> {
-  typeOf(data);
-  for (let at = 0; at === 0 || at < data.length; at += size) {
-    yield { start: start + at, data: data.subarray(at, at + size) };
+/** Is thrown by work that knows the `lengths` of the parts that its span must be cut into. */
+export class Oversized extends OutOfMemoryError {
+  constructor(readonly lengths: number[]) {
+    super("The output of a batch is too large for one piece.");
   }
 }
 
-function batchOf<R>(cut: Cut, work: (chunk: Chunk) => Promise<R>): EngineBatch<R> {
-  const { start, data } = cut;
-  let uploaded: Storage<Scalar> | undefined;
-  const upload = (device: Device): Storage<Scalar> =>
-    uploaded ??= device.upload(data) as Storage<Scalar>;
-  const release = (): void => uploaded = void uploaded?.[Symbol.dispose]();
+/** The batch that runs `work` for a span. `batchOf` makes that of a part of it. */
+function splitting<R>(
+  span: Span,
+  work: (device: Device) => Promise<R>,
+  batchOf: (part: Span) => Batch<R>,
+): EngineBatch<R> {
+  let lengths: number[] | undefined;
+  function* parts(): Generator<Span> {
+    if (!lengths) return yield* spansOf(span, 2 ** Math.ceil(Math.log2(span.length) - 1));
+    let { start } = span;
+    for (const length of lengths) yield { start, length }, start += length;
+  }
   return {
     weight: 0,
-    prefetch: (device) => (upload(device), { [Symbol.dispose]: release }),
-    onGpu: (device) => Promise.try(() => work({ start, items: upload(device) })).finally(release),
-    split: () =>
-      data.length > 1
-        ? viewsOf(cut, 2 ** Math.ceil(Math.log2(data.length) - 1)).map((half) =>
-          batchOf(half, work)
-        )
-        : undefined,
+    onGpu: (device) =>
+      Promise.try(work, device).catch((error) => {
+        if (error instanceof Oversized) lengths = error.lengths;
+        throw error;
+      }),
+    split: () => span.length > 1 ? parts().map(batchOf) : undefined,
   };
+}
+
+function chunkBatch<R>(cut: Cut, cutting: Cutting, work: (chunk: Chunk) => Promise<R>): Batch<R> {
+  const { data, ...place } = cut;
+  let uploaded: Storage | undefined;
+  const upload = (device: Device): Storage => uploaded ??= device.upload(data);
+  const release = (): void => uploaded = void uploaded?.[Symbol.dispose]();
+  const batch = splitting(
+    cut,
+    (device) => Promise.try(() => work({ ...place, items: upload(device) })).finally(release),
+    (part) => chunkBatch(partOf(cut, part, cutting.halo), cutting, work),
+  );
+  if (!hasRoomForTwo(cutting, elementOf(data))) return batch;
+  return { ...batch, prefetch: (device) => (upload(device), { [Symbol.dispose]: release }) };
+}
+
+async function* execute<R>(
+  gpu: Device,
+  { signal, halo = 0, most }: ChunkOptions,
+  batchesOf: (cutting: Cutting) => Iterable<Batch<R>> | AsyncIterable<Batch<R>>,
+): AsyncGenerator<R> {
+  using executor = new Executor({ gpu, device: "gpu", signal });
+  await executor.engine.prepare();
+  yield* executor.run(batchesOf({ capacity: executor.engine.capacity, halo, most }));
 }
 
 /**
  * The results of `work` on each chunk in turn. The next chunk is read and uploaded meanwhile.
  * `work` must change nothing if it throws `OutOfMemoryError`: it is then tried on smaller chunks.
  */
-export async function* eachChunk<R>(
+export function eachChunk<R>(
   gpu: Device,
   source: HostSource,
   work: (chunk: Chunk) => Promise<R>,
-  signal?: AbortSignal,
+  options: ChunkOptions,
 ): AsyncGenerator<R> {
-  using executor = new Executor({ gpu, device: "gpu", signal });
-  await executor.engine.prepare();
-  const { bytes, arrayBytes } = executor.engine.capacity;
-  const fit = Math.min(arrayBytes, bytes / CHUNKS_IN_MEMORY) / 4;
-  const size = Math.min(MAX_ITEMS, 2 ** Math.floor(Math.log2(Math.max(fit, 1))));
-  const cuts = ArrayBuffer.isView(source)
-    ? viewsOf({ start: 0, data: source }, size)
-    : readAhead(evenPieces(source, size, typeOf));
-  yield* executor.run((async function* (): AsyncGenerator<Batch<R>> {
-    for await (const cut of cuts) yield batchOf(cut, work);
-  })());
+  return execute(gpu, options, async function* (cutting): AsyncGenerator<Batch<R>> {
+    for await (const cut of cutsOf(source, cutting)) yield chunkBatch(cut, cutting, work);
+  });
+}
+
+/** The same for spans of `length` threads, which have no items. */
+export function eachSpan<R>(
+  gpu: Device,
+  length: number,
+  work: (span: Span, device: Device) => Promise<R>,
+  options: ChunkOptions,
+): AsyncGenerator<R> {
+  const batchOf = (span: Span): Batch<R> =>
+    splitting(span, (device) => work(span, device), batchOf);
+  return execute(
+    gpu,
+    options,
+    (cutting) => spansOf({ start: 0, length }, spanLength(cutting, "u32")).map(batchOf),
+  );
 }

@@ -1,16 +1,9 @@
-import type { ArrayBinding, Binding } from "../compiler/request.ts";
-import {
-  type ArgumentsOf,
-  type Fields,
-  type FieldsOf,
-  fieldsOf,
-  type Inputs,
-  type RecordType,
-} from "../runtime/declaration.ts";
+// The two passes of an emitter: one counts each thread's records, and one writes them.
+import type { ArrayBinding, Binding, Halo } from "../compiler/request.ts";
+import { fieldsOf } from "../runtime/declaration.ts";
 import { deviceOf } from "../runtime/device_of.ts";
-import { hostArray, type Numeric } from "../runtime/element.ts";
-import type { Empty, Given, Scope } from "../runtime/function_types.ts";
-import { type Compilable, piecesOf, whenCompilable } from "../runtime/functions.ts";
+import { bytesOf, type HostArray, hostArray, type Numeric } from "../runtime/element.ts";
+import { type Compilable, isFunction, piecesOf, whenCompilable } from "../runtime/functions.ts";
 import type { Gpu } from "../runtime/gpu.ts";
 import { threadsSchema } from "../runtime/kernel.ts";
 import { type Arguments, tryThreads } from "../runtime/launch.ts";
@@ -21,57 +14,52 @@ import { type Authored, eachThread, type Shader } from "../runtime/shader.ts";
 import { type Device, type Storage, whileUnchanged } from "../runtime/storage.ts";
 import { check, refuseOptions } from "../support/check.ts";
 import { InputError } from "../support/errors.ts";
-import { mapValues, type Storages } from "./columns.ts";
-import { type DeviceRagged, Ragged, RaggedStorage } from "./ragged.ts";
-import {
-  declareRecords,
-  type RecordDeclaration,
-  type RecordSignature,
-  type RecordWriter,
-  widthsOf,
-} from "./record_shader.ts";
+import { mapValues } from "./columns.ts";
+import { Ragged, RaggedStorage } from "./ragged.ts";
+import { type RecordSignature, type RecordWriter, widthsOf } from "./record_shader.ts";
 import { scanInto } from "./scan.ts";
 
-/** A kernel whose threads each make any number of records. */
-export interface Emitter<D extends { record: RecordType }> {
-  /**
-   * Runs the body for each `i` below `threads`. Row `i` of the result holds what thread `i` emitted.
-   *
-   * Read-backs: one, for the total, so that the output is exactly sized.
-   */
-  run(
-    gpu: Gpu,
-    threads: number,
-    args: ArgumentsOf<D>,
-  ): Promise<DeviceRagged<FieldsOf<D["record"]>>>;
-  /** The WGSL that a GPU compiles for its first pass, which counts. */
-  source(gpu: Gpu): string;
+/** The input of which an emitter is given a chunk at a time. */
+export interface ChunkedInput {
+  input: string;
+  /** Without it, a thread reads only its own item. */
+  halo?: Omit<Halo, "end">;
 }
 
-/** Where memory is too short for this many records, a chunk is better halved. */
-const LEAST_PIECE = 64;
-
-interface Counted {
-  offsets: Storage<"u32">;
+/** Some consecutive threads of a run. */
+export interface Threads {
+  start: number;
+  length: number;
+  /** The threads of the whole run or, where that is not yet known, the end of the chunked input so far. */
   total: number;
-  /** Queues the writing of `length` records from `first`. */
-  fill(first: number, length: number): Storages<Numeric> & Disposable;
+  /** The index in the whole array of the first item of the chunked input. */
+  first?: number;
 }
 
-/** An {@link Emitter} as the library sees it from inside. */
+/** Records take this many times their size on the way to the host: themselves, staging and slack. */
+const COPIES_IN_MEMORY = 2.5;
+
+function placed(args: Arguments, { start, total, first = 0 }: Threads): Arguments {
+  return { ...args, sumsift_origin: start, sumsift_first: first, sumsift_total: total };
+}
+
+/** An emitter as the library sees it from inside. */
 export class TwoPassEmitter {
   readonly #passes: Compilable<{ counting: Shader; writer: RecordWriter }>;
 
-  /** A function may see one input as `chunked`: only the thread's own item, by its place in the chunk. */
-  constructor(readonly signature: RecordSignature, chunked?: string) {
-    const { code, record, members: declared } = signature;
+  /** WGSL with no halo must already index its `chunked` input by `sumsift_local`. */
+  constructor(readonly signature: RecordSignature, private readonly chunked?: ChunkedInput) {
+    const { code, record, members: declared } = signature, { input, halo } = chunked ?? {};
     const number = (name: string): Binding => ({ kind: "number", name, element: "u32" });
-    const own = { thread: "i", index: "sumsift_local" };
+    const own = {
+      thread: "i",
+      index: "sumsift_local",
+      halo: halo && { ...halo, end: "sumsift_total" },
+    };
     const members: Record<string, Binding> = {
       ...declared,
-      ...chunked
-        ? { [chunked]: { ...declared[chunked] as ArrayBinding, own } }
-        : { threads: number("threads") },
+      ...input && { [input]: { ...declared[input] as ArrayBinding, own } },
+      ...(!input || halo?.isLength) && { threads: number("sumsift_total") },
       i: number("i"),
       emit: { kind: "emit", record: recordShapeOf(record) },
     };
@@ -79,8 +67,21 @@ export class TwoPassEmitter {
   }
 
   #passesOf([helpers, body]: Authored[]): { counting: Shader; writer: RecordWriter } {
-    const { shader, recordType } = this.signature;
-    const params = { ...shader.params, sumsift_origin: "u32" as const };
+    const { code, recordType } = this.signature, { input, halo } = this.chunked ?? {};
+    const rewritten = halo && !isFunction(code);
+    const shader = {
+      ...this.signature.shader,
+      ...rewritten &&
+        {
+          halo: { ...halo, array: input!, first: "sumsift_first", end: "sumsift_total" },
+        },
+    };
+    const params: Shader["params"] = {
+      ...shader.params,
+      sumsift_origin: "u32",
+      sumsift_first: "u32",
+      sumsift_total: "u32",
+    };
     const around = (emit: string): Shader["code"] => [
       `${recordType}\nvar<private> sumsift_at: u32;`,
       `fn emit(record: Record) { ${emit} sumsift_at++; }`,
@@ -89,7 +90,9 @@ export class TwoPassEmitter {
       body,
       "}",
     ];
-    const run = "sumsift_body(sumsift_origin + i, i);";
+    // The launch has tested `i` against its own `threads` by now, so the body can get the total.
+    const run = `threads = sumsift_total; ${rewritten ? `${input}_length = sumsift_total;` : ""}
+      sumsift_body(sumsift_origin + i, sumsift_origin + i - sumsift_first);`;
     const counting = eachThread(
       { ...shader, params, outputs: { sumsift_offsets: "u32" } },
       [run, "sumsift_offsets[i] = sumsift_at;"],
@@ -120,115 +123,87 @@ export class TwoPassEmitter {
     throw new InputError("Expected an emitter from `defineEmitter`.");
   }
 
-  /** Counts each thread's records, with `i` starting at `origin` and `sumsift_local` at 0. */
-  async #count(
-    device: Device,
-    threads: number,
-    args: Arguments,
-    origin: number,
-    held: DisposableStack,
-  ): Promise<Counted> {
-    const { counting, writer } = this.#passes.isReady()
-      ? this.#passes.now()
-      : await this.#passes.get();
-    const offsets = held.use(device.scratch("u32", threads + 1));
-    const bound = { ...args, sumsift_origin: origin, sumsift_offsets: offsets };
-    await tryThreads(device, counting, threads, bound);
-    const { total } = await scanInto(offsets, offsets, { count: threads });
-    await writer.compiled(device);
-    const fill = (first: number, length: number): Storages<Numeric> & Disposable =>
-      writer.fill(
-        device,
-        threads,
-        { ...bound, sumsift_window: first },
-        length,
-      );
-    return { offsets, total, fill };
-  }
-
-  async run(gpu: Gpu, threads: number, args: unknown, ...extra: unknown[]): Promise<RaggedStorage> {
-    refuseOptions("An emitter's run", extra);
-    const device = deviceOf(gpu);
+  /** Checks a user's thread count and arguments. */
+  protected bind(threads: number, args: unknown): Arguments {
     check(threadsSchema, threads, `thread count for ${this.signature.shader.name}`);
-    const bound = this.signature.bind(args ?? {});
+    return this.signature.bind(args ?? {});
+  }
+
+  /** Queues the first pass, which writes the number of each thread's records to `counts`. */
+  async #count(counts: Storage<"u32">, threads: Threads, args: Arguments): Promise<void> {
+    const { counting } = this.#passes.isReady() ? this.#passes.now() : await this.#passes.get();
+    const bound = { ...placed(args, threads), sumsift_offsets: counts };
+    await tryThreads(counts.device, counting, threads.length, bound);
+  }
+
+  async run(gpu: Gpu, length: number, args: unknown, ...extra: unknown[]): Promise<RaggedStorage> {
+    refuseOptions("An emitter's run", extra);
+    const device = deviceOf(gpu), bound = this.bind(length, args);
+    const threads = { start: 0, length, total: length };
     return await whileUnchanged(Object.values(bound), async () => {
       using held = new DisposableStack();
-      const { offsets, total, fill } = await this.#count(device, threads, bound, 0, held);
-      const emitted = new RaggedStorage(offsets, fill(0, total), widthsOf(this.signature.record));
+      const offsets = held.use(device.scratch("u32", length + 1));
+      await this.#count(offsets, threads, bound);
+      const { total } = await scanInto(offsets, offsets, { count: length });
+      const { writer } = this.#passes.now();
+      await writer.compiled(device);
+      const all = { ...placed(bound, threads), sumsift_offsets: offsets, sumsift_window: 0 };
+      const columns = writer.fill(device, length, all, total);
       held.move();
-      return emitted;
+      return new RaggedStorage(offsets, columns, widthsOf(this.signature.record));
     });
   }
 
-  /** Runs threads from `origin` on, and brings their records to the host in pieces that fit. */
-  async toHost(device: Device, threads: number, args: unknown, origin: number): Promise<Ragged> {
-    const bound = this.signature.bind(args);
-    return await whileUnchanged(Object.values(bound), async () => {
-      using held = new DisposableStack();
-      const { offsets, total, fill } = await this.#count(device, threads, bound, origin, held);
-      const layouts = mapValues(fieldsOf(this.signature.record), layoutOf);
-      const columns = mapValues(
-        layouts,
-        ({ element, width }) => hostArray(element as Numeric, width * total),
-      );
-      const [hosts, widths] = [
-        Object.values(columns),
-        Object.values(layouts).map(({ width }) => width),
-      ];
-      const bytes = hosts.map((host, c) => host.BYTES_PER_ELEMENT * widths[c]);
-      const fitting = Math.min(
-        device.info.bindingBytes / Math.max(...bytes),
-        device.allocator.room / (2.5 * bytes.reduce((a, b) => a + b)),
-      );
-      const step = Math.max(LEAST_PIECE, Math.floor(fitting));
-      for (let first = 0; first < total; first += step) {
-        using piece = fill(first, Math.min(step, total - first));
-        const data = await readBack(...Object.values(piece).map((array) => ({ array })));
-        hosts.forEach((host, c) => host.set(data[c] as never, first * widths[c]));
-      }
-      return new Ragged(await offsets.read(), columns, widthsOf(this.signature.record));
-    });
+  /** How many records fit in so many `bytes` with each column in a binding, or 1 if none does. */
+  recordsIn(device: Device, bytes: number): number {
+    const sizes = Object.values(fieldsOf(this.signature.record)).map(layoutOf)
+      .map(({ element, width }) => bytesOf(element) * width);
+    const fitting = Math.min(
+      device.info.bindingBytes / Math.max(...sizes),
+      bytes / sizes.reduce((a, b) => a + b),
+    );
+    return Math.max(1, Math.floor(fitting));
   }
-}
 
-/**
- * Declares a kernel whose body calls `emit(record)` any number of times, none included.
- * The result is exactly sized and ordered by thread. The body runs once to count, and again in the
- * threads that emit, to write.
- *
- * @example
- * ```ts
- * import assert from "node:assert/strict";
- * import { defineEmitter, openGpu } from "@sumsift/core";
- *
- * const divisors = defineEmitter({
- *   inputs: { xs: "u32" },
- *   record: "u32",
- *   body: ({ i, xs, emit }) => {
- *     for (let d = 2; d < xs[i]; d++) if (xs[i] % d === 0) emit(d);
- *   },
- * });
- * using gpu = await openGpu();
- * using xs = gpu.upload(new Uint32Array([6, 7, 9]));
- * using found = await divisors.run(gpu, xs.length, { xs });
- * const { offsets, columns } = await found.read();
- * assert.deepEqual([...offsets], [0, 2, 2, 3]);
- * assert.deepEqual([...columns.value], [2, 3, 3]);
- * ```
- */
-export function defineEmitter<
-  const R extends RecordType,
-  const I extends Inputs = Empty,
-  const P extends Fields = Empty,
->(
-  declaration: RecordDeclaration<
-    R,
-    I,
-    P,
-    (scope: Scope<I, P> & { i: number; threads: number; emit(record: Given<R>): void }) => unknown
-  >,
-  ...extra: []
-): Emitter<{ record: R; inputs: I; params: P }> {
-  refuseOptions("defineEmitter", extra);
-  return new TwoPassEmitter(declareRecords("emitter", declaration)) as never;
+  /** The number of records of each of some threads: one read-back. */
+  async countsOf(device: Device, threads: Threads, args: Arguments): Promise<Uint32Array> {
+    using counts = device.scratch("u32", threads.length);
+    await this.#count(counts, threads, args);
+    return await counts.read();
+  }
+
+  /**
+   * The rows of some threads on the host, given their `counts`, whose sum is below 2^32. The
+   * records pass through the device as many at a time as fit.
+   */
+  async rowsOf(
+    device: Device,
+    threads: Threads,
+    args: Arguments,
+    counts: Uint32Array,
+  ): Promise<Ragged> {
+    const { record } = this.signature, { writer } = this.#passes.now();
+    await writer.compiled(device);
+    const offsets = new Uint32Array(counts.length + 1);
+    for (let k = 0; k < counts.length; k++) offsets[k + 1] = offsets[k] + counts[k];
+    const total = offsets[counts.length], layouts = mapValues(fieldsOf(record), layoutOf);
+    const columns = mapValues(
+      layouts,
+      ({ element, width }) => hostArray(element as Numeric, width * total),
+    );
+    using uploaded = total > 0 ? device.upload(offsets) : undefined;
+    for (let done = 0; done < total;) {
+      const fitting = this.recordsIn(device, device.allocator.room / COPIES_IN_MEMORY);
+      const length = Math.min(fitting, total - done);
+      const all = { ...placed(args, threads), sumsift_offsets: uploaded!, sumsift_window: done };
+      using part = writer.fill(device, threads.length, all, length);
+      const data = await readBack(...Object.values(part).map((array) => ({ array })));
+      Object.keys(columns).forEach((key, c) => {
+        if (length === total) columns[key] = data[c] as HostArray<Numeric>;
+        else columns[key].set(data[c] as never, done * layouts[key].width);
+      });
+      done += length;
+    }
+    return new Ragged(offsets, columns, widthsOf(record));
+  }
 }

@@ -13,16 +13,18 @@ const PIECES_ALIVE = 3;
 /**
  * Copies pieces, whose source may reuse their memory, into ones of `size` items and a last one of
  * the rest. Each comes with the place of its first item, and lasts until two more have been given.
+ * The size may be a function of the first piece.
  */
 export async function* evenPieces<A extends TypedArray>(
   pieces: AsyncIterable<A> | Iterable<A>,
-  size: number,
+  size: number | ((first: A) => number),
   assertFits: (piece: unknown, before?: A) => void,
 ): AsyncGenerator<{ start: number; data: A }> {
   const buffers: A[] = [];
   let [start, length] = [0, 0];
   for await (const piece of fromStart(pieces)) {
     assertFits(piece, buffers[0]);
+    if (typeof size === "function") size = size(piece);
     const Kind = piece.constructor as new (length: number) => A;
     while (buffers.length < PIECES_ALIVE) buffers.push(new Kind(size));
     for (let at = 0; at < piece.length;) {

@@ -101,8 +101,8 @@ Deno.test("faults in an array are named", async () => {
   await assertRefused(read(npy("<c16", [2], gap)), /"c16".*astype/);
   await assertRefused(read(npy("<f8", [1, 2, 2], gap)), /Reshape/);
   await assertRefused(read(npy("<f8", [4], gap).subarray(0, 40)), /header/);
-  using file = tempFile(npy("<f8", [4], gap));
-  await assertRefused(Array.fromAsync(streamWords(file.path)), /float32/);
+  using file = tempFile(npy("<f8", [2, 2], gap, true));
+  await assertRefused(Array.fromAsync(streamWords(file.path)), /C order/);
 });
 
 Deno.test("a query's decimals round the values of every layout, however the file was read", async () => {

@@ -1,6 +1,16 @@
 import assert from "node:assert/strict";
+import * as fc from "fast-check";
 import { compact, defineEmitter, expand, KernelError, LimitError, Ragged } from "../../../mod.ts";
-import { assertSame, EDGES, gpuTest, readBacks, take, words } from "../../support.ts";
+import {
+  assertSame,
+  EDGES,
+  gpuTest,
+  holds,
+  readBacks,
+  rowsIn,
+  take,
+  words,
+} from "../../support.ts";
 
 const RECORD = { from: "u32", half: "f32" };
 const FIELDS = { owner: "u32", half: "f32" };
@@ -100,3 +110,105 @@ Deno.test("names that would collide in WGSL are refused when they are declared",
   assert.throws(declared({ inputs: { r: "u32" }, params: { r_length: "u32" } }), /"r_length"/);
   assert.throws(declared({ record: { rank: "u32" } }), /rank: this name is taken/);
 });
+
+const PLACED = {
+  inputs: { counts: "u32" },
+  params: { offset: "u32" },
+  record: { at: "vec3u", whole: "u32" },
+};
+const placed = {
+  function: defineEmitter({
+    ...PLACED,
+    body: ({ i, threads, counts, offset, emit }) => {
+      for (let k = 0; k < counts[i % counts.length]; k++) {
+        emit({ at: [i, k, offset], whole: threads });
+      }
+    },
+  }),
+  wgsl: defineEmitter({
+    ...PLACED,
+    helpers: "fn everyone() -> u32 { return threads; }",
+    body: `for (var k = 0u; k < counts[i % counts_length]; k++) {
+      emit(Record(vec3u(i, k, offset), everyone()));
+    }`,
+  }),
+};
+
+for (const limits of [{ bindingLimit: 4096 }, { memoryLimit: 8192 }, {}]) {
+  gpuTest(
+    `a stream gives every row in bounded pieces, limits: ${Object.keys(limits)}`,
+    async (gpu) => {
+      const cases = fc.record({
+        form: fc.constantFrom("function", "wgsl"),
+        threads: fc.constantFrom(0, 1, 255, 1024, 1025, 2500),
+        pattern: fc.array(fc.nat(5), { minLength: 1, maxLength: 9 }),
+        long: fc.option(fc.nat(1100), { freq: 2 }),
+      });
+      await holds(cases, 24, async ({ form, threads, pattern, long }) => {
+        const host = long === null
+          ? Uint32Array.from(pattern)
+          : new Uint32Array(600).fill(pattern[0]);
+        if (long !== null) host[long % 600] = 1500;
+        using counts = gpu.upload(host);
+        const pieces = await Array.fromAsync(
+          placed[form].stream(gpu, threads, { counts, offset: 7 }),
+        );
+        const rows = (record) =>
+          Array.from(
+            { length: threads },
+            (_, i) => Array.from({ length: host[i % host.length] }, (_, k) => record(i, k)).flat(),
+          );
+        assert.deepEqual(await rowsIn(pieces, "at"), rows((i, k) => [i, k, 7]));
+        assert.deepEqual(
+          await rowsIn(pieces, "whole"),
+          rows(() => threads),
+        );
+        const [most = Infinity] = Object.values(limits);
+        assert.ok(
+          pieces.every(({ length, columns }) => length === 1 || columns.at.byteLength <= most),
+        );
+        assert.ok(gpu.memory.peak <= (limits.memoryLimit ?? Infinity));
+        if (most < Infinity) return;
+        assert.deepEqual(pieces, [
+          await take(placed[form].run(gpu, threads, { counts, offset: 7 })),
+        ]);
+      });
+    },
+    [limits],
+  );
+}
+
+gpuTest(
+  "a stream of more than 2^32 records comes in small pieces, and can be left",
+  async (gpu) => {
+    const many = defineEmitter({
+      record: "u32",
+      body: `for (var k = 0u; k < 64u; k++) { ${"emit(i);".repeat(64)} }`,
+    });
+    let start = 0;
+    for await (const { length, columns: { value } } of many.stream(gpu, 2 ** 20 + 1, {})) {
+      assert.deepEqual([value.byteLength, value[0], value.at(-1)], [
+        2 ** 25,
+        start,
+        start + length - 1,
+      ]);
+      if ((start += length) > length) break;
+    }
+  },
+  [{}],
+);
+
+gpuTest("a stream takes its arguments at the call, and refuses a write meanwhile", async (gpu) => {
+  using counts = gpu.upload(Uint32Array.of(1));
+  const args = { counts, offset: 1 }, stream = placed.function.stream(gpu, 3000, args);
+  args.offset = 2;
+  for (const _ of [1, 2]) assert.deepEqual((await rowsIn(stream, "at")).at(-1), [2999, 0, 1]);
+  await assert.rejects(async () => {
+    for await (const _ of stream) counts.write(Uint32Array.of(2));
+  }, /written to while/);
+  const unstarted = placed.function.stream(gpu, 1, args);
+  counts.write(Uint32Array.of(3));
+  await assert.rejects(rowsIn(unstarted, "at"), /written to while/);
+  assert.throws(() => placed.wgsl.stream(gpu, -1, args), /thread count/);
+  assert.throws(() => placed.wgsl.stream(gpu, 1, { counts }), /offset/);
+}, [{ bindingLimit: 4096 }]);

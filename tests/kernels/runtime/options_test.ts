@@ -21,6 +21,7 @@ gpuTest("every operation refuses an option that it does not know", async (gpu) =
     (o) => sumsift.sort(xs, o),
     (o) => emitter.run(gpu, 2, { xs }, o),
     (o) => emitter.run(gpu, 2, { xs, ...o }),
+    (o) => emitter.stream(gpu, 2, { xs }, o),
     (o) => defineKernel({ outputs: { ys: "u32" }, body: "" }).run(gpu, 2, { ys }, o),
     (o) => expand(xs, { ...records, body: "return rank;" }, { xs }, o),
     (o) => compact(xs, "true", o),
