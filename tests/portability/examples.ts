@@ -3,6 +3,7 @@ import { Ragged } from "../../mod.ts";
 import { distancesFrom, lattice } from "../../scripts/examples/breadth_first.ts";
 import { closePairs } from "../../scripts/examples/emitter.ts";
 import { evolve, makeProblem } from "../../scripts/examples/genetic.ts";
+import { distances, isoSurface } from "../../scripts/examples/iso_surface.ts";
 import { matrixProduct } from "../../scripts/examples/matrix_product.ts";
 import { neighbourLists } from "../../scripts/examples/neighbours.ts";
 import { makeVolume, rayMarch } from "../../scripts/examples/ray_march.ts";
@@ -17,6 +18,8 @@ export const examples = Object.entries({
   },
   emitter: async (gpu) => (await closePairs(gpu, 50, 9000)).pairs[Symbol.dispose](),
   genetic: (gpu) => evolve(gpu, makeProblem(40), { members: 16, generations: 1, curve: true }),
+  iso_surface: (gpu) =>
+    Array.fromAsync(isoSurface(gpu, distances(4), { nx: 4, ny: 4, nz: 4 }, 150)),
   async matrix_product(gpu) {
     using a = gpu.zeros("f32", 6);
     await matrixProduct(gpu, a, a, { rows: 2, inner: 3, columns: 2 });
