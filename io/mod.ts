@@ -14,3 +14,4 @@ export { readQuery } from "./read/read_query.ts";
 export { readTable, streamRows, streamWords } from "./read/read_table.ts";
 export { readTargets } from "./read/read_targets.ts";
 export type { LeftOutLine, LineRange, ReadOptions, Source, Table } from "./read/types.ts";
+export { mergeShards, saveShard } from "./shard/rule_shards.ts";

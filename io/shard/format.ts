@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { UNPACKED } from "../../kernels/runtime/element.ts";
 import { FIELDS } from "../write/result.ts";
 
 export const SHARD_FORMAT = "sumsift-shard";
@@ -17,9 +18,11 @@ export const headerSchema = z.object({
   shard: z.object({ index: whole, count: whole }).refine(({ index, count }) => index < count),
   /** The algorithm that was asked for. Each divides the work in its own way. */
   algorithm: z.string().optional(),
-  /** Whether the file lists its matches or only counts them. */
-  holds: z.enum(["matches", "count"]),
-  fields: z.array(z.enum(FIELDS)).min(1),
+  /** Whether the file lists its matches, only counts them, or has the columns of a rule's matches. */
+  holds: z.enum(["matches", "count", "columns"]),
+  fields: z.array(z.enum(FIELDS)),
+  /** For a rule: the name, the type and the width of each column. */
+  columns: z.array(z.tuple([z.string(), z.enum(UNPACKED), z.int().min(1)])).optional(),
   /** The fields that a table shows. Release 0.2.0 did not write them. */
   tableFields: z.array(z.enum(FIELDS)).optional(),
   /** For a ranked search: which scores are best, and how many matches are kept. */
@@ -35,8 +38,8 @@ export const headerSchema = z.object({
 export type ShardHeader = z.infer<typeof headerSchema>;
 
 /** The earliest version that has all of a header's keys. A file says no later one than it needs. */
-export function versionOf({ ranking, countBy, algorithm }: ShardHeader): number {
-  return ranking || countBy || algorithm ? 2 : 1;
+export function versionOf({ ranking, countBy, algorithm, columns }: ShardHeader): number {
+  return ranking || countBy || algorithm || columns ? 2 : 1;
 }
 
 const DECIMAL = /^-?\d+(\.\d+)?$/;

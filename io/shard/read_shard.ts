@@ -23,9 +23,12 @@ export interface ShardFile {
   bytes: number;
   /** The SHA-256 of those bytes. */
   digest: string;
+  /** The lines between its header and its summary. */
+  lines: number;
 }
 
 /** The bytes read from each end of a file, which are enough for its header and its last line. */
+const HEADER_BYTES = 2 ** 16;
 const EDGE = 4096;
 const END_BYTES = endLine("0".repeat(64)).length;
 const CHECK_CHUNK = 2 ** 20;
@@ -53,7 +56,7 @@ function parseLine<T>(schema: z.ZodType<T>, line: string, path: string, what: st
 
 async function readHeader(path: string): Promise<ShardHeader> {
   const start = `{"format":"${SHARD_FORMAT}","version":`;
-  const [line, next] = (await textAt(path, 0, EDGE)).split("\n", 2);
+  const [line, next] = (await textAt(path, 0, HEADER_BYTES)).split("\n", 2);
   if (!line.startsWith(start) && !(next === undefined && start.startsWith(line))) {
     throw new InputError(
       `${path} is not a shard file. Make one with search --shard I/N --output FILE.`,
@@ -96,23 +99,34 @@ export async function checkShard(path: string): Promise<ShardFile> {
     path,
     "its summary",
   );
-  if (BigInt(lines - 2) !== (header.holds === "matches" ? summary.count : 0n)) {
+  if (
+    header.holds !== "columns" &&
+    BigInt(lines - 2) !== (header.holds === "matches" ? summary.count : 0n)
+  ) {
     throw spoiled(path, `damaged: it lists ${lines - 2} matches and counts ${summary.count}`);
   }
-  return { path, header, summary, bytes, digest };
+  return { path, header, summary, bytes, digest, lines: lines - 2 };
 }
 
 /** The entries of a checked shard, `chunkBytes` of the file at a time. No batch is empty. */
-export async function* readEntries(
+export function readEntries(
   shard: ShardFile,
   chunkBytes: number,
   table: boolean,
 ): AsyncGenerator<Entry[]> {
-  const { path, bytes } = shard;
+  return readLines(shard, chunkBytes, table ? tableEntrySchema : entrySchema);
+}
+
+/** The same for lines of any schema. */
+export async function* readLines<T>(
+  shard: ShardFile,
+  chunkBytes: number,
+  schema: z.ZodType<T>,
+): AsyncGenerator<T[]> {
+  const { path, bytes, lines: count } = shard;
   const changed = `${path} changed during the merge. Merge again once every shard has finished.`;
   const hash = createHash("sha256");
   const decoder = new TextDecoder();
-  const count = Number(shard.summary.count);
   let rest = "";
   let seen = 0;
   for (let at = 0; at < bytes; at += chunkBytes) {
@@ -123,7 +137,7 @@ export async function* readEntries(
     rest = lines.pop()!;
     // Counting from 0, line 0 is the header and lines 1 to `count` are the entries.
     const entries = lines.slice(seen === 0 ? 1 : 0, Math.max(count + 1 - seen, 0))
-      .map((line) => parseLine(table ? tableEntrySchema : entrySchema, line, path, "a match"));
+      .map((line) => parseLine(schema, line, path, "a match"));
     seen += lines.length;
     if (entries.length > 0) yield entries;
   }

@@ -9,31 +9,36 @@ function entryLine(entry: Entry): string {
   return `{${matchMembers(entry)}${line}${lines}}\n`;
 }
 
-/** Streams one shard: its header, its entries, its summary, and the end marker. */
-export async function writeShard(
+/** Writes a shard's header, then what `write` does, and then the end marker with the hash of it all. */
+export async function writeSealed(
   header: ShardHeader,
-  result: Result,
   sink: TextSink,
+  write: (sink: TextSink) => Promise<void>,
 ): Promise<void> {
-  const hash = createHash("sha256");
-  await writeResult(result, {
-    head: `${JSON.stringify({ format: SHARD_FORMAT, version: versionOf(header), ...header })}\n`,
-    entry: entryLine,
-    tail(summary): string {
-      const targets = result.verdicts?.()?.targets.map(({ count, label }) => ({
-        count: `${count}`,
-        label,
-      }));
-      const places = result.breakdown &&
-        summary.counts!.map((_, at) => result.breakdown!.placeOf(at));
-      const more = toJson({ targets, places }).slice(1, -1);
-      return `{${summaryMembers(summary)}${more && ","}${more}}\n`;
-    },
-  }, {
-    write(text: string): Promise<void> {
-      hash.update(text);
-      return sink.write(text);
-    },
-  });
+  const hash = createHash("sha256"),
+    hashing = { write: (text: string): Promise<void> => (hash.update(text), sink.write(text)) };
+  await hashing.write(
+    `${JSON.stringify({ format: SHARD_FORMAT, version: versionOf(header), ...header })}\n`,
+  );
+  await write(hashing);
   await sink.write(endLine(hash.digest("hex")));
+}
+
+/** Streams one shard of a search for sums: its entries, and its summary. */
+export function writeShard(header: ShardHeader, result: Result, sink: TextSink): Promise<void> {
+  const tail = (summary: ReturnType<Result["summary"]>): string => {
+    const targets = result.verdicts?.()?.targets.map(({ count, label }) => ({
+      count: `${count}`,
+      label,
+    }));
+    const places = result.breakdown &&
+      summary.counts!.map((_, at) => result.breakdown!.placeOf(at));
+    const more = toJson({ targets, places }).slice(1, -1);
+    return `{${summaryMembers(summary)}${more && ","}${more}}\n`;
+  };
+  return writeSealed(
+    header,
+    sink,
+    (sink) => writeResult(result, { head: "", entry: entryLine, tail }, sink),
+  );
 }

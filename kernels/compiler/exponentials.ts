@@ -120,6 +120,6 @@ export default {
   }`),
   atanh: onFloats(`(x) => {
     const size = Math.abs(x), twice = 2 * size, q = twice / (1 - size);
-    return signedAs(x, 0.5 * log1p(size < 0.5 ? twice + size * q : q));
+    return signedAs(x, 0.5 * log1p(size < 0.5 ? twice + size * q : size > 1 ? NaN : q));
   }`),
 } as Record<string, string>;

@@ -81,8 +81,12 @@ export interface Node {
   kind: "node";
   id: number;
   type: Type;
-  /** `select` takes a test and two values. `load` takes indices; `atomic` takes operands after those. */
-  op: Operation | "select" | "constant" | "input" | "read" | "load" | "atomic";
+  /**
+   * `select` takes a test and two values. `lookUp`, which only sums.ts makes, takes a word and then the
+   * term that each of its bits adds.
+   * `load` takes indices; `atomic` takes operands after those.
+   */
+  op: Operation | "select" | "lookUp" | "constant" | "input" | "read" | "load" | "atomic";
   args: Node[];
   /** Of a constant: its value. Of an input or a load of a 64-bit integer: which of its two words. */
   value?: number;

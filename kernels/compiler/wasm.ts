@@ -1,10 +1,11 @@
 // The back end for CPUs. It writes a tree as WebAssembly text that runs four calls of the function at
-// once, one in each lane. It needs two vector locals: `$mask`, which has the lanes that are on the
-// present path, and `$address`.
+// once, one in each lane. It needs three vector locals: `$mask`, which has the lanes that are on the
+// present path; `$numbers`, which is 0 to 3; and `$address`.
 //
 // It uses two memories. `$own` starts with a slot of 8 bytes for each input, and holds tables and
 // local arrays. `$inputs` holds arrays that all threads read. A lane that is not in use may read one item past the end of an array, and three before its start.
 import { bitsOf, type Element } from "./request.ts";
+import { withSumsRewritten } from "./sums.ts";
 import { isUniform, type Spread, type Spreads, spreadsOf } from "./spread.ts";
 import {
   type Memory,
@@ -31,6 +32,8 @@ import {
 export interface Driver {
   /** The inputs that it gives as vectors of words. The others are read from their slots. */
   inputs: Record<string, { vector: string; spread: Spread }>;
+  /** Whether a call runs through so many vectors that it repays building tables. */
+  long?: boolean;
   /** The arrays that lie in `$own`. */
   own: string[];
   /** What reports a fault and leaves, given its site, its lanes and its two words. */
@@ -48,16 +51,22 @@ export interface Wasm {
 }
 
 const MASK = "(local.get $mask)";
-const LANE_NUMBERS = "(v128.const i32x4 0 1 2 3)";
+const LANE_NUMBERS = "(local.get $numbers)";
 const any = (vector: string): string => `(v128.any_true ${vector})`;
 const setMask = (vector: string): string => `(local.set $mask ${vector})`;
+
+/** Doubles a table of sums, of `size` bytes, by adding a term to each. Its first sum is 0. */
+const EXTEND = `(func $extend (param $table i32) (param $size i32) (param $term i32) (local $at i32)
+  (loop (i32.store (i32.add (i32.add (local.get $table) (local.get $size)) (local.get $at))
+      (i32.add (i32.load (i32.add (local.get $table) (local.get $at))) (local.get $term)))
+    (br_if 0 (i32.ne (local.tee $at (i32.add (local.get $at) (i32.const 4))) (local.get $size)))))`;
 
 /** The start of the memory `$own`, which the functions of one module share. */
 export class Header {
   /** The inputs in the slots, in order. An array's address is the input `<name>_address`. */
   readonly slots: { name: string; element: Element }[] = [];
-  /** The data segments of the tables. */
-  readonly data: string[] = [];
+  /** What the module must declare: a function of its own, and the data segments of the tables. */
+  readonly declarations: string[] = [EXTEND];
   /** How many programs have been written, each with names of its own. */
   functions = 0;
   readonly #addresses = new Map<Memory, number>();
@@ -70,22 +79,31 @@ export class Header {
     return 8 * (at < 0 ? this.slots.push({ name, element }) - 1 : at);
   }
 
+  /** The address of so many bytes of its own. */
+  reserve(bytes: number): number {
+    return (this.bytes += bytes + 32 & ~15) - (bytes + 32 & ~15);
+  }
+
   /** The address of a table, or of a local array, which has an item for each lane at each index. */
   addressOf(memory: Memory): number {
     if (this.#addresses.has(memory)) return this.#addresses.get(memory)!;
-    const { element, lengths: [{ value: length }], contents } = memory, address = this.bytes;
-    this.bytes += (length! + 1) * bitsOf(element) / 8 * (contents ? 1 : 4) + 32 & ~15;
+    const { element, lengths: [{ value: length }], contents } = memory;
+    const address = this.reserve((length! + 1) * bitsOf(element) / 8 * (contents ? 1 : 4));
     if (contents) {
       const { buffer } =
         new (element === "u32" ? Uint32Array : element === "f32" ? Float32Array : Float64Array)(
           contents,
         );
-      this.data.push(
+      this.declarations.push(
         `(data (i32.const ${address}) "${new Uint8Array(buffer).toHex().replace(/../g, "\\$&")}")`,
       );
     }
     return this.#addresses.set(memory, address), address;
   }
+}
+
+function spreadIn({ inputs }: Driver): (name: string) => Spread {
+  return (name) => inputs[name]?.spread ?? "fixed";
 }
 
 /** Where the four items of an access lie: `together` from one address, or at one address for each lane. */
@@ -108,7 +126,7 @@ class Writer {
     private readonly header: Header,
   ) {
     this.#prefix = `f${header.functions++}_`;
-    this.#spreads = spreadsOf(program.body, (name) => driver.inputs[name]?.spread ?? "fixed");
+    this.#spreads = spreadsOf(program.body, spreadIn(driver));
   }
 
   #names({ id, type }: { id: number; type: Type }): string[] {
@@ -246,6 +264,24 @@ class Writer {
     );
   }
 
+  /** The sum of the terms that a word's bits choose. Each byte of the word has a table of 256 sums. */
+  #lookUp(word: Node, terms: Node[]): string {
+    const tables = [0, 8, 16, 24].filter((first) => first < terms.length).map((first) => {
+      const address = this.header.reserve(4 * 256);
+      for (let bit = 0; bit < 8; bit++) {
+        const term = terms[first + bit] ? lane(this.#word(terms[first + bit]), 0) : "(i32.const 0)";
+        this.hoisted.fixed.push(
+          `(call $extend (i32.const ${address}) (i32.const ${4 << bit}) ${term})`,
+        );
+      }
+      return (bits: string): string =>
+        `(i32.load offset=${address} (i32.shl (i32.and (i32.shr_u ${bits} (i32.const ${first})) (i32.const 255)) (i32.const 2)))`;
+    });
+    const sumOf = (k: number): string =>
+      tables.map((at) => at(lane(this.#word(word), k))).reduce((a, b) => `(i32.add ${a} ${b})`);
+    return vectorOf("i32x4", LANES.map(sumOf));
+  }
+
   #value({ op, args, memory, variable, value }: Node, lines: string[]): Parts {
     if (variable) return this.#get(variable);
     if (memory) {
@@ -255,6 +291,7 @@ class Writer {
       );
     }
     const [a, b, c] = args, shift = SHIFTS[op as Operation];
+    if (op === "lookUp") return [this.#lookUp(a, args.slice(1))];
     if (op === "hasBit") {
       return [
         `(i32x4.shr_s (i32x4.shl ${this.#word(a)} (i32.const ${31 - b.value!})) (i32.const 31))`,
@@ -274,12 +311,9 @@ class Writer {
         this.program.double,
       );
     }
-    // A conditional addition, or a choice between a word and 0, needs only a mask.
-    const masked = (node: Node): string => `(v128.and ${this.#word(a)} ${this.#word(node)})`;
-    if (b.op === "add" && b.args[0] === c) {
-      return [`(i32x4.add ${this.#word(c)} ${masked(b.args[1])})`];
+    if (c.op === "constant" && c.type === "word" && c.value === 0) {
+      return [`(v128.and ${this.#word(a)} ${this.#word(b)})`];
     }
-    if (c.op === "constant" && c.type === "word" && c.value === 0) return [masked(b)];
     return selected(this.#word(a), this.parts(b), this.parts(c));
   }
 
@@ -383,7 +417,11 @@ class Writer {
   }
 }
 
-export function wasmOf(program: Program, driver: Driver, header: Header): Wasm {
+export function wasmOf(given: Program, driver: Driver, header: Header): Wasm {
+  const program = {
+    ...given,
+    ...withSumsRewritten(given, driver.long ? spreadIn(driver) : undefined),
+  };
   const writer = new Writer(program, driver, header), body = `(block ${writer.list(program.body)})`;
   const results = program.results.map((node) => writer.parts(node));
   const locals = [...writer.locals].map((name) => `(local ${name} v128)`).concat(

@@ -11,7 +11,14 @@ import {
 } from "../runtime/declaration.ts";
 import { bytesOf, ELEMENTS, type ItemType, type Numeric, UNPACKED } from "../runtime/element.ts";
 import type { InputOf, ValueOf } from "../runtime/function_types.ts";
-import { type Code, codeOf, isFunction, piecesOf, whenCompilable } from "../runtime/functions.ts";
+import {
+  type Code,
+  codeOf,
+  isFunction,
+  piecesOf,
+  spelt,
+  whenCompilable,
+} from "../runtime/functions.ts";
 import type { DeviceArray } from "../runtime/gpu.ts";
 import type { Arguments } from "../runtime/launch.ts";
 import { type Authored, AUTHORS, BARRIER, mentions, type Shader } from "../runtime/shader.ts";
@@ -167,17 +174,6 @@ function describe(form: Form): Described {
 /** Describing an expression takes longer than a small compaction, so the latest few are kept. */
 const described = new Map<string, Described>();
 const KEPT_EXPRESSIONS = 64;
-
-/** Writes what JSON would lose of a function and its helpers. */
-function spelt(_: string, value: unknown): unknown {
-  if (typeof value === "function") return [value.name, String(value)];
-  if (typeof value === "object") {
-    return ArrayBuffer.isView(value) ? `${value.constructor.name} ${value}` : value;
-  }
-  return typeof value === "string"
-    ? value
-    : `${typeof value} ${Object.is(value, -0) ? "-0" : String(value)}`;
-}
 
 /**
  * Checks an expression. While it is in use, the same form gives the very same `shader`. It gives a

@@ -26,6 +26,8 @@ type Values = Record<string, HostArray | number | bigint>;
 
 /** The most that one measurement raises the size of a batch. */
 const MAX_GROWTH = 16;
+/** A row of so many variants repays tables of its own. */
+const LONG_ROW = 512;
 /** The most bytes of matches in a batch, and about the bytes that a match takes beside its columns. */
 const MAX_MATCH_BYTES = 2 ** 27;
 const MATCH_BYTES = 32;
@@ -156,6 +158,7 @@ export class RuleCpu {
     const scores = "order" in wanted && wanted.order === "score", start = performance.now();
     const mode = {
       across,
+      long: tile.size >= LONG_ROW * trial.lines,
       dense: step === 1,
       lists: "order" in wanted || across && wanted.kind === "counts",
       scores,

@@ -12,6 +12,8 @@ import { AT, PADDING, RECORDED, recordingAt } from "./layout.ts";
 export interface Mode {
   /** Whether there is one variant, and `try` runs through the lines instead. */
   across: boolean;
+  /** Whether each row has many variants. */
+  long: boolean;
   /** Whether the lines are consecutive rows. */
   dense: boolean;
   /** Whether `try` gives the variants of the matches, and their costs. */
@@ -19,7 +21,11 @@ export interface Mode {
   scores: boolean;
 }
 
-const LANE_NUMBERS = "(v128.const i32x4 0 1 2 3)";
+/** A constant within a loop would be made anew in each iteration, so this one is kept in a local. */
+const LANE_NUMBERS = "(local.get $numbers)";
+const LOCALS =
+  "(local $mask v128) (local $address v128) (local $line v128) (local $i v128) (local $numbers v128)";
+const START = "(local.set $numbers (v128.const i32x4 0 1 2 3))";
 const get = (name: string): string => `(local.get $${name})`;
 const word = (value: number): string => `(i32.const ${value})`;
 const plus = (a: string, b: string): string => `(i32.add ${a} ${b})`;
@@ -90,7 +96,12 @@ class ModuleText {
       `(call $fail ${word(this.sites.push([part, site]))} ${words.join(" ")} ${
         get("i")
       }) unreachable`;
-    return program && wasmOf(program, { inputs, own: ["row"], fail }, this.header);
+    return program &&
+      wasmOf(
+        program,
+        { inputs, own: ["row"], long: this.mode.long && part !== "body", fail },
+        this.header,
+      );
   }
 
   /** Sets `$i` from `$line`. The lines are every `row_step`-th row from `first_row`. */
@@ -160,9 +171,9 @@ class ModuleText {
     const each = (text: (d: number) => string, length = names.length): string =>
       Array.from({ length }, (_, d) => text(d)).join(" ");
     return `(func (export "try") (param $first i32) (param $end i32) (param $left i32) (param $bound f64) (result i32)
-      (local $mask v128) (local $address v128) (local $line v128) (local $i v128)
+      ${LOCALS}
       (local $found i32) (local $met i32) (local $bits i32) (local $run i32) (local $lanes i32)
-      ${each((d) => `(local $p${d} i32) (local $v${d} v128)`)} ${both("locals")}
+      ${each((d) => `(local $p${d} i32) (local $v${d} v128)`)} ${both("locals")} ${START}
       ${each((d) => `(local.set $p${d} (i32.load ${word(AT.picks + 4 * d)}))`)}
       (local.set $line ${splat(get("first"))}) ${this.#row()}
       ${both("fixed")}
@@ -217,8 +228,8 @@ class ModuleText {
         )
     );
     return `(func (export "record") (param $count i32)
-      (local $mask v128) (local $address v128) (local $line v128) (local $i v128) (local $at i32)
-      ${names.map((_, d) => `(local $v${d} v128)`).join(" ")} ${body.locals}
+      ${LOCALS} (local $at i32)
+      ${names.map((_, d) => `(local $v${d} v128)`).join(" ")} ${body.locals} ${START}
       ${body.fixed}
       (loop $vectors
         (local.set $mask (i32x4.lt_s ${fourFrom(get("at"))} ${splat(get("count"))}))
@@ -254,6 +265,6 @@ export function moduleOf(
   const text = `(module
     (import "rule" "own" (memory $own 1))
     (import "rule" "inputs" (memory $inputs 1 65536 shared))
-    ${[FAIL, ...functions, ...header.data].join("\n")})`;
+    ${[FAIL, ...functions, ...header.declarations].join("\n")})`;
   return { text, header, sites };
 }

@@ -4,7 +4,6 @@ import { type Binding, type Range, rangeOf } from "../compiler/request.ts";
 import { least, most } from "../support/bigints.ts";
 import { mapValues } from "../primitives/columns.ts";
 import { reduce } from "../primitives/reduce.ts";
-import type { HostArray } from "../runtime/element.ts";
 import { Storage } from "../runtime/storage.ts";
 
 /** Ranges are rounded up to these numbers of bits, so that like jobs share their compiled code. */
@@ -26,23 +25,20 @@ export function rounded([min, max]: Range, earlier: Range = [0n, 0n]): Range {
   return [low < 0n ? -size : 0n, size - 1n];
 }
 
-/** The least and the greatest of a number or of an array, if they are integers of 32 bits. */
+/** A range that holds the items of an array, if they are integers of 32 bits. */
 export async function extremesOf(value: unknown): Promise<Range | undefined> {
   if (value instanceof Storage && value.length > 0 && ["u32", "i32"].includes(value.type)) {
     const [min, max] = await Promise.all([reduce(value, "min"), reduce(value, "max")]);
     return [BigInt(min), BigInt(max)];
   }
   if (!(value instanceof Int32Array || value instanceof Uint32Array)) return undefined;
-  return scan(value);
-}
-
-function scan(items: HostArray<"i32" | "u32">): Range {
-  let min = 0, max = 0;
-  for (let k = 0; k < items.length; k++) {
-    if (items[k] < min) min = items[k];
-    if (items[k] > max) max = items[k];
-  }
-  return [BigInt(min), BigInt(max)];
+  // Only their bits matter, and those of all the items together are found several times as fast.
+  const words = new Int32Array(value.buffer, value.byteOffset, value.length);
+  let any = 0, size = 0;
+  for (let k = 0; k < words.length; k++) any |= words[k], size |= words[k] ^ words[k] >> 31;
+  return value instanceof Uint32Array
+    ? [0n, BigInt(any >>> 0)]
+    : [any < 0 ? ~BigInt(size) : 0n, BigInt(size)];
 }
 
 /** A binding with what is known of it and of its members. */

@@ -22,6 +22,8 @@ export interface Reach {
 export class Forms {
   /** How fast the rule runs. Its steps are a guess, so a CPU core starts with few. */
   readonly speed: KernelSpeed = { speedup: 270, stepsPerMs: 2e3 };
+  /** The steps of all its searches so far, as a CPU core would take them. */
+  cpuWork = 0;
   /** The form for any job. Its refusals are the rule's. */
   readonly general: Compilable<Form>;
   readonly #ranges: Facts["ranges"] = {};

@@ -30,6 +30,9 @@ const WORKER = ENDING ? new URL(`./worker${ENDING}`, import.meta.url) : undefine
 /** The steps that a CPU core is taken to do in a millisecond, until a rule has been measured. */
 const STEPS_A_MS = 1e6;
 
+/** The least work for each worker. */
+const LEAST_SHARE = 1e7;
+
 /** The columns of a rule's matches, with their scores if it has a rank. */
 export function columnsOf({ columns, sign }: Rule): Column[] {
   return sign ? [...columns, ["score", "f64", 1]] : columns;
@@ -92,6 +95,15 @@ async function* findingsOf(
       `\`items\` must have a number for each row, but it has ${variants.length}, and there are ${rows} rows.`,
     );
   };
+  // Workers are kept between searches, so the work of earlier ones helps to repay their start.
+  const earlier = forms.cpuWork;
+  const employ = (work: number): void => {
+    const threads = Math.min(
+      threadsFor(forms.cpuWork = earlier + work),
+      Math.floor(work / LEAST_SHARE),
+    );
+    if (threads > Math.max(1, engine.cpu.threads)) engine.cpu.allow(threads);
+  };
   let rows = 0, steps = 0;
   for await (const piece of executor.each(piecesOf(job.rows, rule.row))) {
     const streamed = piece.origin !== undefined;
@@ -105,10 +117,11 @@ async function* findingsOf(
       candidates: debug ? 0 : tile.size,
     });
     steps += form.stepsEach * tile.size;
-    await engine.prepare({ threads: 0, gpu: steps > GPU_WORK });
+    await engine.prepare({ threads: engine.cpu.threads, gpu: steps > GPU_WORK });
     if (form.double && engine.device?.info.f64 === false) {
       engine.leaveGpu(new KernelError("It has no 64-bit floats."));
     }
+    if (!debug) employ(steps);
     const unit = streamed ? 0 : 1 / tile.size;
     const batches = batchesOf(
       { form, engines, speed, wanted, piece, first, step, unit },
@@ -118,9 +131,8 @@ async function* findingsOf(
     let measured = 0;
     for await (const finding of executor.run(batches)) {
       // The first batches are small and run code that is not yet optimised, so they overstate the work.
-      const work = ++measured > 2 ? steps * STEPS_A_MS / speed.stepsPerMs! : steps;
-      if (!debug && !engine.device && threadsFor(work) > engine.cpu.threads) {
-        engine.cpu.allow(threadsFor(work));
+      if (++measured > 2 && !debug && !engine.device) {
+        employ(steps * STEPS_A_MS / speed.stepsPerMs!);
       }
       yield finding;
     }

@@ -2,12 +2,13 @@ import type { Empty } from "../runtime/function_types.ts";
 import type { Fields, Inputs, RecordType } from "../runtime/declaration.ts";
 import type { HostArray } from "../runtime/element.ts";
 import type { FieldType } from "../runtime/layout.ts";
+import type { Run } from "../executor/run.ts";
 import type { Summary } from "../executor/summary.ts";
 import { refuseOptions } from "../support/check.ts";
 import { formatCount } from "../support/display.ts";
 import { LimitError, TimeLimitError } from "../support/errors.ts";
 import { Forms } from "./forms.ts";
-import { Rule } from "./rule.ts";
+import { type Column, Rule } from "./rule.ts";
 import { columnsOf, searchOf } from "./run.ts";
 import { firstOf, joinedColumns, Table } from "./table.ts";
 import { RowCounts } from "./row_counts.ts";
@@ -15,6 +16,28 @@ import type { Search, SearchDeclaration } from "./types.ts";
 
 /** The most host memory that `find` fills. */
 const HELD_BYTES = 2 ** 31;
+
+/** Runs a search, and gives all its matches with its summary. */
+export async function tableOf(
+  search: Run<HostArray[]>,
+  columns: Column[],
+): Promise<Table & Summary> {
+  const pieces: HostArray[][] = [];
+  let bytes = 0;
+  for await (const { matches, length } of search.collect()) {
+    pieces.push(firstOf(columns, matches, length));
+    bytes = pieces.at(-1)!.reduce((sum, { byteLength }) => sum + byteLength, bytes);
+    if (bytes <= HELD_BYTES) continue;
+    throw new LimitError(
+      `The matches, ${formatCount(search.count)} or more, are too many to hold. ` +
+        "Take them in batches with `stream`, `count` them, or set a `limit`.",
+    );
+  }
+  return Object.assign(
+    new Table(columns, Number(search.count), joinedColumns(columns, pieces)),
+    search as Summary,
+  );
+}
 
 /** A {@link Search} as the library sees it from inside. */
 export class RuleSearch {
@@ -24,23 +47,8 @@ export class RuleSearch {
     this.forms = new Forms(new Rule(declaration));
   }
 
-  async find(...call: unknown[]): Promise<Table & Summary> {
-    const search = searchOf(this.forms, call, "list"), columns = columnsOf(this.forms.rule);
-    const pieces: HostArray[][] = [];
-    let bytes = 0;
-    for await (const { matches, length } of search.collect()) {
-      pieces.push(firstOf(columns, matches, length));
-      bytes = pieces.at(-1)!.reduce((sum, { byteLength }) => sum + byteLength, bytes);
-      if (bytes <= HELD_BYTES) continue;
-      throw new LimitError(
-        `The matches, ${formatCount(search.count)} or more, are too many to hold. ` +
-          "Take them in batches with `stream`, `count` them, or set a `limit`.",
-      );
-    }
-    return Object.assign(
-      new Table(columns, Number(search.count), joinedColumns(columns, pieces)),
-      search as Summary,
-    );
+  find(...call: unknown[]): Promise<Table & Summary> {
+    return tableOf(searchOf(this.forms, call, "list"), columnsOf(this.forms.rule));
   }
 
   count(...call: unknown[]): Promise<bigint> {

@@ -6,7 +6,7 @@ import type { RunOptions, SelectionOptions } from "../executor/options.ts";
 import type { Outcome } from "../executor/run.ts";
 import { bytesOf, type HostArray } from "../runtime/element.ts";
 import type { Column } from "./rule.ts";
-import { joinedColumns, picked } from "./table.ts";
+import { compareAt, inUsualOrder, joinedColumns, picked } from "./table.ts";
 import { type Finding, type Order, randomKey, saltOf, type Wanted } from "./wanted.ts";
 
 /** A match among the columns of a piece. */
@@ -37,22 +37,15 @@ export class Selection {
     // One match past the limit shows whether the answer is complete.
     if (sample || sign && (!limitEach || limit < Infinity)) {
       this.#best = new Best(
-        { compare: this.#compare, bytesOf: () => bytes },
+        {
+          compare: (a, b) => compareAt(layout[1][2], a.piece, a.at, b.piece, b.at),
+          bytesOf: () => bytes,
+        },
         (held) => this.#costOf(held),
         (sample ?? limit) + 1,
       );
     }
   }
-
-  /** The usual order: by row, and then by variant. */
-  readonly #compare = ({ piece: [rows, variants], at }: Held, other: Held): number => {
-    const width = this.layout[1][2];
-    let order = Number(rows[at]) - Number(other.piece[0][other.at]);
-    for (let w = 0; w < width; w++) {
-      order ||= Number(variants[at * width + w]) - Number(other.piece[1][other.at * width + w]);
-    }
-    return order;
-  };
 
   #costOf({ piece, at }: Held): number {
     if (this.#order !== "random") return this.sign ? this.sign * Number(piece.at(-1)![at]) : 0;
@@ -123,13 +116,9 @@ export class Selection {
     }
     const whole = joinedColumns(layout, [...starts.keys()]),
       places = kept.map(({ piece, at }) => starts.get(piece)! + at);
-    const compare = (a: number, b: number): number =>
-      this.#compare({ piece: whole, at: a }, { piece: whole, at: b });
+    const matches = picked(layout, whole, places);
     this.#cut ||= kept.length < all.length;
-    yield {
-      count: BigInt(kept.length),
-      matches: picked(layout, whole, sample ? places.sort(compare) : places),
-    };
+    yield { count: BigInt(kept.length), matches: sample ? inUsualOrder(layout, matches) : matches };
   }
 
   /** What is chosen from some findings. It ends with `Stopped` if it has left a match out. */

@@ -39,6 +39,29 @@ export function picked(
   });
 }
 
+/** The usual order of match `a` of some columns and match `b` of others: by row, and then by variant. */
+export function compareAt(
+  width: number,
+  first: HostArray[],
+  a: number,
+  second: HostArray[],
+  b: number,
+): number {
+  let order = Number(first[0][a]) - Number(second[0][b]);
+  for (let w = 0; w < width; w++) {
+    order ||= Number(first[1][a * width + w]) - Number(second[1][b * width + w]);
+  }
+  return order;
+}
+
+export function inUsualOrder(layout: Column[], matches: HostArray[]): HostArray[] {
+  return picked(
+    layout,
+    matches,
+    [...matches[0].keys()].sort((a, b) => compareAt(layout[1][2], matches, a, matches, b)),
+  );
+}
+
 /** Matches that show as a table in a notebook. */
 export class Table {
   readonly columns: Record<string, HostArray>;

@@ -116,3 +116,14 @@ export function wgslPieces(program: Program, source: Source, at?: string): Autho
 export function piecesOf(code: Code, request: Omit<Request, "source">): Authored[] {
   return isFunction(code) ? wgslPieces(programOf({ ...request, source: code }), code) : code;
 }
+
+/** For `JSON.stringify`: writes what that would lose of a function and its helpers. */
+export function spelt(_: string, value: unknown): unknown {
+  if (typeof value === "function") return [value.name, String(value)];
+  if (typeof value === "object") {
+    return ArrayBuffer.isView(value) ? `${value.constructor.name} ${value}` : value;
+  }
+  return typeof value === "string"
+    ? value
+    : `${typeof value} ${Object.is(value, -0) ? "-0" : String(value)}`;
+}

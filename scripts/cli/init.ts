@@ -5,7 +5,7 @@ import { statIfAny, throwFileFault } from "../../io/file.ts";
 import { InputError } from "../../kernels/support/errors.ts";
 import { printable } from "../../kernels/support/text.ts";
 import { starterNotebook } from "./starter.ts";
-import { VERSION } from "./version.ts";
+import { VERSION } from "../../kernels/support/version.ts";
 
 const NAME = "@sumsift/core";
 const NOTEBOOK = "start.ipynb";

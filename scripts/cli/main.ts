@@ -4,7 +4,7 @@ import { helpText } from "./help.ts";
 import { type Invocation, parseInvocation } from "./invocation.ts";
 import { search } from "./search.ts";
 import { Status } from "./status.ts";
-import { VERSION } from "./version.ts";
+import { VERSION } from "../../kernels/support/version.ts";
 
 /** Exits at once rather than unwinding, which could wait on a full pipe or a silent stdin. */
 function exitOn(signal: Deno.Signal, code: number, message: string, status: Status): void {

@@ -1,35 +1,16 @@
-import { statIfAny } from "../../io/file.ts";
 import type { ShardHeader } from "../../io/shard/format.ts";
-import { mismatch } from "../../io/shard/merge.ts";
 import { hashQuery } from "../../io/shard/query_hash.ts";
-import { checkShard } from "../../io/shard/read_shard.ts";
+import { finishedAt } from "../../io/shard/shard_set.ts";
 import { writeShard } from "../../io/shard/write_shard.ts";
 import type { Output } from "../../io/write/output.ts";
 import type { SearchOptions } from "../../kernels/search/model/types.ts";
-import { InputError } from "../../kernels/support/errors.ts";
 import { counted } from "../../kernels/support/text.ts";
 import type { Flags } from "./flags.ts";
 import type { Job } from "./load_query.ts";
 import { countOf, fieldsOf, listOf } from "./results.ts";
 import type { Status } from "./status.ts";
-import { VERSION } from "./version.ts";
+import { VERSION } from "../../kernels/support/version.ts";
 import { commandLineText } from "./wording.ts";
-
-/** Whether `path` already holds this very shard, intact. Says why not, if it holds another. */
-async function isFinished(path: string, header: ShardHeader, status: Status): Promise<boolean> {
-  if (!statIfAny(path)?.isFile) return false;
-  let reason: string | undefined;
-  try {
-    const old = (await checkShard(path)).header;
-    reason = mismatch(old, header);
-    if (old.shard.index !== header.shard.index) reason ??= `it holds shard ${old.shard.index}`;
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    reason = "it is not a whole shard file";
-  }
-  if (reason) status.note(`${path} will be replaced: ${reason}.`);
-  return reason === undefined;
-}
 
 /** Runs `sumsift search --shard`. */
 export async function searchShard(
@@ -59,9 +40,11 @@ export async function searchShard(
     ranking: ranked ? { best, limit, limitEach } : undefined,
     countBy,
   };
-  if (flags["skip-finished"] && await isFinished(flags.output!, header, status)) {
+  const old = flags["skip-finished"] ? await finishedAt(flags.output!, header) : undefined;
+  if (typeof old === "object") {
     return status.note(`${name} is already finished, in ${flags.output}.`);
   }
+  if (old) status.note(`${flags.output} will be replaced: ${old}.`);
   const result = count
     ? await countOf(job, options, wanted, countBy)
     : listOf(job, options, wanted, Infinity);

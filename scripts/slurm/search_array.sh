@@ -6,6 +6,10 @@
 #   sbatch --array=0-7 scripts/slurm/search_array.sh 8 FOLDER SEARCH_ARGUMENTS...
 #   sumsift merge FOLDER/*.shard --output found.csv
 #
+# Or a program of your own, which is given three more arguments: the shard, their number, and its file.
+#
+#   sbatch --array=0-7 scripts/slurm/search_array.sh 8 FOLDER --run deno run -A sweep.ts
+#
 # Submit it again after a failure: a task whose shard is finished does not search again.
 # SUMSIFT names the program to run, if it is not the `sumsift` on the PATH.
 #
@@ -116,5 +120,6 @@ esac
 mkdir -p -- "$folder"
 # A task that was killed outright could not remove its own partial file.
 rm -f -- "$folder/.$name".*.partial
+if [[ $1 == --run ]]; then exec "${@:2}" "$SLURM_ARRAY_TASK_ID" "$shards" "$folder/$name"; fi
 exec "$sumsift" search --shard "$SLURM_ARRAY_TASK_ID/$shards" \
   --output="$folder/$name" --skip-finished "$@"

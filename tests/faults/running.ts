@@ -79,16 +79,16 @@ export default [
   ],
   [
     "a rule stops at its limit and reads as complete",
-    "rule/search.ts",
-    "(options.limit ?? Infinity) + 1",
-    "options.limit ?? Infinity",
+    "rule/selection.ts",
+    "size: limit + 1",
+    "size: limit",
     "rule/search",
   ],
   [
     "a rule's split batch gives its matches out of order",
     "rule/batch.ts",
-    "if (sizeOf(lines) > 1) return cut",
-    "if (sizeOf(lines) > 1 && sizeOf(variants) < 2) return cut",
+    ".map((span) => new RuleBatch",
+    ".toArray().reverse().map((span) => new RuleBatch",
     "rule/search",
   ],
   [
@@ -100,9 +100,9 @@ export default [
   ],
   [
     "a rule's record is that of an earlier variant",
-    "rule/rule.ts",
-    "sumsift_record(found.x, found.y)",
-    "sumsift_record(found.x, found.y - first_variant)",
+    "rule/variants.wgsl.ts",
+    "first_variant + id % stride",
+    "id % stride",
     "rule/search",
   ],
   [

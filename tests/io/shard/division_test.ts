@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { countSums, explainSums } from "../../../mod.ts";
-import { VERSION } from "../../../scripts/cli/version.ts";
+import { VERSION } from "../../../kernels/support/version.ts";
 import { words } from "../../support.ts";
 
 const amounts = (length, span) => Array.from(words(11, length), (x) => x % span + 1);

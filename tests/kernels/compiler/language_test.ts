@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { defineSearch, InputError, KernelError } from "../../../mod.ts";
-import { gpuTest } from "../../support.ts";
+import { gpuTest, words } from "../../support.ts";
 
 const ROWS = Int32Array.of(0, 1, 2, 5, 12, 27, -3, -8, 97, 1000, 2 ** 31 - 1, -(2 ** 31));
 
@@ -202,4 +202,42 @@ Deno.test("the debug engine calls the functions themselves", async () => {
     console.log = log;
   }
   assert.deepEqual(seen, [[7, 0], [7, 1]]);
+});
+
+Deno.test("sums whose terms are chosen by bits are right, for rows short and long", async () => {
+  const sums = [
+    (row, j) => row.reduce((sum, x, b) => (j >>> b) & 1 ? sum + x : sum, 0),
+    (row, j) =>
+      row.reduce(
+        (sum, x, b) => sum + (j * 7 & 1 << b + 3 ? -x : 3 * x) + (j >> b % 5 & 1 ? b : 0),
+        j,
+      ),
+    (row, j) => row.reduce((sum, x, b) => sum + (~j >> 2 * b + 9 & 1 ? x : 1) + (sum & 1), 0),
+    (row, j) => row.slice(0, 3).reduce((sum, x, b) => sum + (j >> b & 1 ? x : 2), 0),
+  ];
+  const search = defineSearch({
+    row: ["i32", 12],
+    inputs: { expected: ["i32", sums.length] },
+    params: { count: "u32" },
+    helpers: { sums },
+    match: ({ row, i, j, expected, count }) =>
+      sums.every((sum, k) =>
+        (sum(row, Math.imul(j, 0x9e3779b1) >>> 0) | 0) === expected[i * count + j][k]
+      ),
+  });
+  const rows = Int32Array.from(words(1, 36));
+  for (const count of [9, 5000, 30_000]) {
+    const expected = Int32Array.from({ length: 3 * count * sums.length }, (_, at) => {
+      const [i, j] = [Math.floor(at / sums.length / count), Math.floor(at / sums.length) % count];
+      return sums[at % sums.length](
+        [...rows.subarray(12 * i, 12 * i + 12)],
+        Math.imul(j, 0x9e3779b1) >>> 0,
+      );
+    });
+    assert.equal(
+      await search.count("cpu", { rows, variants: count }, { expected, count }),
+      BigInt(3 * count),
+    );
+    rows.set(rows.map((x) => x >> 6));
+  }
 });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { VERSION } from "../../../scripts/cli/version.ts";
+import { VERSION } from "../../../kernels/support/version.ts";
 import { needs } from "../../needs.ts";
 import { Folder, outcomeOf, ROOT, rowsText } from "./run.ts";
 

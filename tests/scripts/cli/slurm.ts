@@ -5,6 +5,7 @@ import assert from "node:assert/strict";
 import { tryInstall } from "../../../scripts/apt.ts";
 import { succeeds } from "../../../scripts/command.ts";
 import { ensureAdapter } from "../../../scripts/driver.ts";
+import { quietest } from "../../../scripts/examples/sweep.ts";
 import { run } from "../../package/process.ts";
 import { Folder, outcomeOf, ROOT, rowsText, until } from "./run.ts";
 
@@ -64,6 +65,50 @@ async function killAndResume(): Promise<void> {
   console.log(`The merge equals the unsharded search: ${matches} matches.`);
 }
 
+/** The same for a rule of one's own. Task 1 is given a far larger sweep, and is killed in it. */
+async function killAndResumeRule(): Promise<void> {
+  using folder = new Folder({});
+  const cwd = folder.path,
+    seeds = 2 ** 20,
+    program = [Deno.execPath(), "run", "-A", `${ROOT}scripts/examples/sweep_shards.ts`];
+  const drained = () => until(async () => (await run("squeue", ["--noheader"], {})).stdout === "");
+  const submit = async (tasks: string, seeds: number) =>
+    (await run("sbatch", [
+      "--parsable",
+      `--array=${tasks}`,
+      SCRIPT,
+      "3",
+      "shards",
+      "--run",
+      ...program,
+      `${seeds}`,
+    ], { cwd })).stdout.trim();
+  const merge = () =>
+    outcomeOf(folder.spawn("bash", ["-c", '"$@" merge shards/*.shard', "-", ...program]));
+
+  await submit("0,2", seeds);
+  await drained();
+  const long = await submit("1", 2 ** 32 - 1);
+  await until(() => folder.names("shards").some((name) => /^\.1-of-3.*partial$/.test(name)));
+  await run("scancel", ["--signal=KILL", "--batch", `${long}_1`], {});
+  await drained();
+  assert.match((await merge()).stderr, /missing: 1\/3/);
+  console.log("A rule's task was killed, and the merge named its shard.");
+
+  const again = await submit("0-2", seeds);
+  await drained();
+  assert.deepEqual(
+    [0, 1, 2].map((task) => /already/.test(folder.read(`slurm-${again}_${task}.out`))),
+    [true, false, true],
+  );
+  const { i, score } = (await quietest.find("cpu", { rows: seeds }, {}, { limit: 100 })).columns;
+  assert.equal(
+    (await merge()).stdout,
+    Array.from(i, (seed, k) => `${seed},${score[k]}\n`).join(""),
+  );
+  console.log("Submitting again ran only that task, and the merge equals the unsharded sweep.");
+}
+
 /** Slurm, the Vulkan loader, Mesa's layer and Deno are real. The GPUs and nvidia-smi are mocks. */
 async function assignGpus(): Promise<void> {
   const buses = ["1A", "3B"];
@@ -121,6 +166,7 @@ async function assignGpus(): Promise<void> {
 
 if (Deno.args[0] === "--inside") {
   await killAndResume();
+  await killAndResumeRule();
   await assignGpus();
 } else {
   if (!await succeeds(["cc", "-fsyntax-only", "-DBUS=0", FAKE_GPU])) {

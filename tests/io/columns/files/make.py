@@ -27,3 +27,7 @@ pq.write_table(table, "arrow_gzip.parquet", compression="gzip", row_group_size=2
                data_page_version="2.0", use_dictionary=False, **bare)
 pq.write_table(table.select(["x", "id"]), "arrow_lz4.parquet",
                compression={"x": "lz4", "id": "brotli"}, **bare)
+
+# Events of 0 to 8 tracks, for the example that finds the best triple.
+axis = lambda a: [[(a * (9 * e + k) ** 2 % 2003) / 10 - 100 for k in range(e * 7 % 9)] for e in range(30)]
+pq.write_table(pa.table({"px": axis(311), "py": axis(587), "pz": axis(859)}), "events.parquet", **bare)
