@@ -16,13 +16,15 @@ const advance = defineKernel({
   inputs: { edges: { ragged: "u32" }, frontier: "u32" },
   outputs: { distances: "atomic<u32>", next: "u32", found: "atomic<u32>" },
   params: { level: "u32" },
-  body: `
-    for (var k = edges_offsets[frontier[i]]; k < edges_offsets[frontier[i] + 1u]; k++) {
-      let vertex = edges_value[k];
-      if (atomicMin(&distances[vertex], level) == ${UNREACHED}u) {
-        next[atomicAdd(&found[0], 1u)] = vertex;
+  helpers: { UNREACHED },
+  body: ({ i, edges: { offsets, columns }, frontier, distances, next, found, level, atomics }) => {
+    for (let k = offsets[frontier[i]]; k < offsets[frontier[i] + 1]; k++) {
+      const vertex = columns.value[k];
+      if (atomics.min(distances, vertex, level) === UNREACHED) {
+        next[atomics.add(found, 0, 1)] = vertex;
       }
-    }`,
+    }
+  },
 });
 
 /** The fewest edges from `source` to each vertex. Row `v` of `edges` holds where `v` leads. */

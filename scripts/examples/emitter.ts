@@ -14,14 +14,15 @@ const neighbours = defineEmitter({
   inputs: { points: "u32" },
   params: { radius: "u32" },
   record: { other: "u32", squared: "u32" },
-  helpers: "fn place(word: u32) -> vec2i { return vec2i(vec2u(word, word >> 16u) % 32768u); }",
-  body: `
-    let here = place(points[i]);
-    for (var other = i + 1u; other < points_length; other++) {
-      let gap = place(points[other]) - here;
-      let squared = u32(dot(gap, gap));
-      if (squared <= radius * radius) { emit(Record(other, squared)); }
-    }`,
+  body: ({ i, points, radius, emit }) => {
+    const place = (word: number): number[] => [word & 0x7fff, word >> 16 & 0x7fff];
+    const [x, y] = place(points[i]);
+    for (let other = i + 1; other < points.length; other++) {
+      const [u, v] = place(points[other]);
+      const squared = (u - x) ** 2 + (v - y) ** 2;
+      if (squared <= radius ** 2) emit({ other, squared });
+    }
+  },
 });
 
 /**

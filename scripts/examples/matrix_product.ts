@@ -17,24 +17,22 @@ const TILE = 16;
 const multiply = defineKernel({
   name: "multiply",
   workgroupSize: [TILE, TILE],
-  shared: { a_tile: [["f32", TILE], TILE], b_tile: [["f32", TILE], TILE] },
+  shared: { left: [["f32", TILE], TILE], right: [["f32", TILE], TILE] },
   inputs: { a: "f32", b: "f32" },
   outputs: { c: "f32" },
   params: { inner: "u32" },
-  body: `
-    let x = lane_id.x;
-    let y = lane_id.y;
-    var sum = 0.0;
-    for (var start = 0u; start < inner; start += ${TILE}u) {
-      a_tile[y][x] = 0.0;
-      b_tile[y][x] = 0.0;
-      if (id.y < grid.y && start + x < inner) { a_tile[y][x] = a[id.y * inner + start + x]; }
-      if (id.x < grid.x && start + y < inner) { b_tile[y][x] = b[(start + y) * grid.x + id.x]; }
-      workgroupBarrier();
-      @unroll for (var k = 0u; k < ${TILE}u; k++) { sum += a_tile[y][k] * b_tile[k][x]; }
-      workgroupBarrier();
+  helpers: { TILE },
+  body: ({ i, threads, id, grid, lane_id: { x, y }, a, b, c, inner, left, right, barrier }) => {
+    let sum = 0;
+    for (let start = 0; start < inner; start += TILE) {
+      left[y][x] = id.y < grid.y && start + x < inner ? a[id.y * inner + start + x] : 0;
+      right[y][x] = id.x < grid.x && start + y < inner ? b[(start + y) * grid.x + id.x] : 0;
+      barrier();
+      for (let k = 0; k < TILE; k++) sum += left[y][k] * right[k][x];
+      barrier();
     }
-    if (i < threads) { c[i] = sum; }`,
+    if (i < threads) c[i] = sum;
+  },
 });
 
 /** The product of `a` and `b`, of any shape. */

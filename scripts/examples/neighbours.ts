@@ -18,17 +18,20 @@ import {
 /** The most cells along a side, which keeps their table within 8 MiB. */
 const MAX_SIDE = 127;
 
-const helpers = `
-  fn cell_of(point: vec3f) -> vec3i { return clamp(vec3i(point * f32(side)), vec3i(0), vec3i(side - 1)); }
-  fn key_of(cell: vec3i) -> u32 { return u32((cell.z * side + cell.y) * side + cell.x); }`;
+/** The cell of a coordinate, along one side. */
+const cellOf = (x: number, side: number): number => Math.max(0, Math.min(x * side, side - 1)) | 0;
+
+const keyOf = ([x, y, z]: number[], side: number): number => (z * side + y) * side + x;
 
 const locate = defineKernel({
   name: "locate",
   inputs: { points: "vec3f" },
   outputs: { keys: "u32" },
   params: { side: "i32" },
-  helpers,
-  body: "keys[i] = key_of(cell_of(points[i]));",
+  helpers: { cellOf, keyOf },
+  body: ({ i, points, keys, side }) => {
+    keys[i] = keyOf(points[i].map((x) => cellOf(x, side)), side);
+  },
 });
 
 // Three cells in a line along x have consecutive keys, so their points are one run of `order`.
@@ -37,20 +40,22 @@ const near = defineEmitter({
   inputs: { points: "vec3f", order: "u32", starts: "u32" },
   params: { side: "i32", radius: "f32" },
   record: "u32",
-  helpers,
-  body: `
-    let here = points[i];
-    let low = max(cell_of(here) - 1, vec3i(0));
-    let high = min(cell_of(here) + 1, vec3i(side - 1));
-    for (var z = low.z; z <= high.z; z++) {
-      for (var y = low.y; y <= high.y; y++) {
-        let end = starts[key_of(vec3i(high.x, y, z)) + 1u];
-        for (var k = starts[key_of(vec3i(low.x, y, z))]; k < end; k++) {
-          let gap = points[order[k]] - here;
-          if (order[k] != i && dot(gap, gap) <= radius * radius) { emit(order[k]); }
+  helpers: { cellOf, keyOf },
+  body: ({ i, points, order, starts, side, radius, emit }) => {
+    const here = points[i];
+    const low = here.map((x) => Math.max(cellOf(x, side) - 1, 0));
+    const high = here.map((x) => Math.min(cellOf(x, side) + 1, side - 1));
+    for (let z = low[2]; z <= high[2]; z++) {
+      for (let y = low[1]; y <= high[1]; y++) {
+        const end = starts[keyOf([high[0], y, z], side) + 1];
+        for (let k = starts[keyOf([low[0], y, z], side)]; k < end; k++) {
+          const there = points[order[k]];
+          const squared = here.reduce((sum, x, axis) => sum + (there[axis] - x) ** 2, 0);
+          if (order[k] !== i && squared <= radius ** 2) emit(order[k]);
         }
       }
-    }`,
+    }
+  },
 });
 
 /**

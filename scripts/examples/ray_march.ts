@@ -10,15 +10,8 @@ import {
   openGpu,
   OutOfMemoryError,
 } from "../../mod.ts";
-import marchCode from "./ray_march/march.wgsl.ts";
-import {
-  BRICK,
-  BRICK_WORDS,
-  cutBrick,
-  makeVolume,
-  PADDED,
-  type Volume,
-} from "./ray_march/volume.ts";
+import { march } from "./ray_march/march.ts";
+import { BRICK, BRICK_WORDS, cutBrick, makeVolume, type Volume } from "./ray_march/volume.ts";
 
 export { makeVolume, type Volume };
 
@@ -47,23 +40,21 @@ export interface Rendering {
   bricks: { all: number; kept: number; batch: number };
 }
 
-const clear = defineKernel({ name: "clear", outputs: { hits: "u32" }, body: "hits[i] = 0u;" });
-
-const march = defineKernel({
-  name: "march",
-  inputs: { slab: "f32", kept: "u32" },
-  outputs: { hits: "atomic<u32>" },
-  params: { first: "u32", size: "u32", width: "u32", span: "u32", angle: "f32" },
-  helpers: `const BRICK = ${BRICK}u; const PADDED = ${PADDED}u; ${marchCode}`,
-  body: `let slot = i / (span * span);
-    march(slot, kept[first + slot], vec2u(i, i / span) % span);`,
+const clear = defineKernel({
+  name: "clear",
+  outputs: { hits: "u32" },
+  body: ({ i, hits }) => {
+    hits[i] = 0;
+  },
 });
 
 /** The numbers of the bricks that hold both solid and empty voxels. */
 async function cull(gpu: Gpu, volume: Volume): Promise<DeviceArray<"u32">> {
   using low = gpu.upload(volume.low);
   using high = gpu.upload(volume.high);
-  return await compact({ low, high }, "low <= 0.0 && high > 0.0", { output: "indices" });
+  return await compact({ low, high }, ({ low, high }) => low <= 0 && high > 0, {
+    output: "indices",
+  });
 }
 
 /** Allocates room for as many of `bricks` as fit, with `spareWords` left over. */

@@ -7,12 +7,13 @@ import { defineKernel, type Gpu, openGpu, type Ragged, reduceRows } from "../../
 
 export type Matrix = Ragged<{ index: "u32"; value: "f32" }>;
 
-// A ragged argument `matrix` gives the body `matrix_offsets`, and an array for each column.
 const multiply = defineKernel({
   name: "multiply",
   inputs: { matrix: { ragged: { index: "u32", value: "f32" } }, vector: "f32" },
   outputs: { products: "f32" },
-  body: "products[i] = matrix_value[i] * vector[matrix_index[i]];",
+  body: ({ i, matrix: { columns }, vector, products }) => {
+    products[i] = columns.value[i] * vector[columns.index[i]];
+  },
 });
 
 /** The length that a vector needs: one more than the greatest feature number. */

@@ -1,6 +1,6 @@
 // The steps of the genetic algorithm. A genome has a bit for each amount. Word `w` of member `m`
 // lies at `w * members + m`, so that neighbouring threads read neighbouring words.
-import { defineKernel, PHILOX } from "../../../mod.ts";
+import { defineKernel, philox } from "../../../mod.ts";
 
 /**
  * A thread for each word of the offspring. Generation 0 is random. After it, each member has one
@@ -12,24 +12,26 @@ export const breed = defineKernel({
   inputs: { population: "u32", misses: "u32" },
   outputs: { offspring: "u32" },
   params: { bits: "u32", generation: "u32", seed: "u32" },
-  helpers: PHILOX,
-  body: `
-    let members = misses_length;
-    let member = i % members;
-    let word = i / members;
-    let noise = philox(vec4u(member, generation, word, 0u), vec2u(seed, 0u)).x;
-    if (generation == 0u) { offspring[i] = noise; return; }
-
-    let plan = philox(vec4u(member, generation, 0u, 1u), vec2u(seed, 0u));
-    var genes = population[i];
-    if ((member + generation) % 2u == 0u) {
-      let rivals = plan.xy % members;
-      let mate = select(rivals.x, rivals.y, misses[rivals.y] < misses[rivals.x]);
-      genes = (genes & ~noise) | (population[word * members + mate] & noise);
+  helpers: { philox },
+  body: ({ i, population, misses, offspring, bits, generation, seed }) => {
+    const members = misses.length, member = i % members, word = Math.floor(i / members);
+    const [noise] = philox([member, generation, word, 0], [seed, 0]);
+    if (generation === 0) {
+      offspring[i] = noise;
+      return;
     }
-    let flips = plan.zw % bits;
-    let masks = select(vec2u(0u), vec2u(1u) << (flips % 32u), flips / 32u == vec2u(word));
-    offspring[i] = genes ^ masks.x ^ masks.y;`,
+    const plan = philox([member, generation, 0, 1], [seed, 0]);
+    let genes = population[i];
+    if ((member + generation) % 2 === 0) {
+      const first = plan[0] % members, second = plan[1] % members;
+      const mate = misses[second] < misses[first] ? second : first;
+      genes = genes & ~noise | population[word * members + mate] & noise;
+    }
+    for (const flip of [plan[2] % bits, plan[3] % bits]) {
+      if (flip >>> 5 === word) genes ^= 1 << flip % 32;
+    }
+    offspring[i] = genes >>> 0;
+  },
 });
 
 /**
@@ -41,18 +43,19 @@ export const survive = defineKernel({
   inputs: { amounts: "u32", offspring: "u32" },
   outputs: { population: "u32", misses: "u32", curve: "atomic<u32>" },
   params: { goal: "u32", generation: "u32" },
-  body: `
-    let members = misses_length;
-    var sum = 0u;
-    for (var k = 0u; k < amounts_length; k++) {
-      sum += amounts[k] * ((offspring[k / 32u * members + i] >> (k % 32u)) & 1u);
+  body: ({ i, amounts, offspring, population, misses, curve, goal, generation, atomics }) => {
+    const members = misses.length;
+    let sum = 0;
+    for (let k = 0; k < amounts.length; k++) {
+      sum += amounts[k] * (offspring[(k >>> 5) * members + i] >>> k % 32 & 1);
     }
-    let miss = max(sum, goal) - min(sum, goal);
-    if (generation == 0u || miss <= misses[i]) {
+    const miss = Math.abs(sum - goal);
+    if (generation === 0 || miss <= misses[i]) {
       misses[i] = miss;
-      for (var at = i; at < population_length; at += members) { population[at] = offspring[at]; }
+      for (let at = i; at < population.length; at += members) population[at] = offspring[at];
     }
-    atomicMax(&curve[generation], ~misses[i]);`,
+    atomics.max(curve, generation, ~misses[i] >>> 0);
+  },
 });
 
 /** A thread for each word of the genome of the first member with the least miss. */
@@ -60,10 +63,8 @@ export const pickBest = defineKernel({
   name: "pick_best",
   inputs: { population: "u32", misses: "u32" },
   outputs: { best: "u32" },
-  body: `
-    var winner = 0u;
-    for (var member = 1u; member < misses_length; member++) {
-      if (misses[member] < misses[winner]) { winner = member; }
-    }
-    best[i] = population[i * misses_length + winner];`,
+  body: ({ i, population, misses, best }) => {
+    const winner = misses.reduce((least, miss, k) => miss < misses[least] ? k : least, 0);
+    best[i] = population[i * misses.length + winner];
+  },
 });
