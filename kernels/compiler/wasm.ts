@@ -55,11 +55,14 @@ const LANE_NUMBERS = "(local.get $numbers)";
 const any = (vector: string): string => `(v128.any_true ${vector})`;
 const setMask = (vector: string): string => `(local.set $mask ${vector})`;
 
-/** Doubles a table of sums, of `size` bytes, by adding a term to each. Its first sum is 0. */
-const EXTEND = `(func $extend (param $table i32) (param $size i32) (param $term i32) (local $at i32)
-  (loop (i32.store (i32.add (i32.add (local.get $table) (local.get $size)) (local.get $at))
-      (i32.add (i32.load (i32.add (local.get $table) (local.get $at))) (local.get $term)))
-    (br_if 0 (i32.ne (local.tee $at (i32.add (local.get $at) (i32.const 4))) (local.get $size)))))`;
+/** The most bits of a word that one table of sums is for. */
+const TABLE_BITS = 11;
+
+/** Doubles a table of sums, of `size` bytes, by adding a term to each. */
+const EXTEND = `(func $extend (param $at i32) (param $size i32) (param $term v128) (local $end i32)
+  (local.set $end (i32.add (local.get $at) (local.get $size)))
+  (loop (v128.store (i32.add (local.get $at) (local.get $size)) (i32x4.add (v128.load (local.get $at)) (local.get $term)))
+    (br_if 0 (i32.ne (local.tee $at (i32.add (local.get $at) (i32.const 16))) (local.get $end)))))`;
 
 /** The start of the memory `$own`, which the functions of one module share. */
 export class Header {
@@ -264,22 +267,22 @@ class Writer {
     );
   }
 
-  /** The sum of the terms that a word's bits choose. Each byte of the word has a table of 256 sums. */
+  /** The sum of the terms that a word's bits choose, from a table for each few bits. */
   #lookUp(word: Node, terms: Node[]): string {
-    const tables = [0, 8, 16, 24].filter((first) => first < terms.length).map((first) => {
-      const address = this.header.reserve(4 * 256);
-      for (let bit = 0; bit < 8; bit++) {
-        const term = terms[first + bit] ? lane(this.#word(terms[first + bit]), 0) : "(i32.const 0)";
-        this.hoisted.fixed.push(
-          `(call $extend (i32.const ${address}) (i32.const ${4 << bit}) ${term})`,
-        );
-      }
-      return (bits: string): string =>
-        `(i32.load offset=${address} (i32.shl (i32.and (i32.shr_u ${bits} (i32.const ${first})) (i32.const 255)) (i32.const 2)))`;
+    const count = Math.ceil(terms.length / TABLE_BITS), bits = Math.ceil(terms.length / count);
+    const termAt = (bit: number): string => terms[bit] ? this.#word(terms[bit]) : splat(0);
+    const sums = Array.from({ length: count }, (_, t) => {
+      const address = this.header.reserve(4 << bits), first = t * bits, mask = this.#local(`mask${this.locals.size}`);
+      const chosen = (bit: number, lanes: string): string => `(v128.and ${termAt(first + bit)} (v128.const i32x4 ${lanes}))`;
+      this.hoisted.fixed.push(
+        `(local.set ${mask} ${splat((4 << bits) - 4)})`,
+        `(v128.store (i32.const ${address}) (i32x4.add ${chosen(0, "0 -1 0 -1")} ${chosen(1, "0 0 -1 -1")}))`,
+        ...Array.from({ length: bits - 2 }, (_, k) => `(call $extend (i32.const ${address}) (i32.const ${16 << k}) ${termAt(first + 2 + k)})`),
+      );
+      const offsets = `(v128.and (i32x4.${first > 0 ? "shr_u" : "shl"} ${this.#word(word)} (i32.const ${Math.abs(first - 2)})) (local.get ${mask}))`;
+      return (k: number): string => `(i32.load offset=${address} ${lane(offsets, k)})`;
     });
-    const sumOf = (k: number): string =>
-      tables.map((at) => at(lane(this.#word(word), k))).reduce((a, b) => `(i32.add ${a} ${b})`);
-    return vectorOf("i32x4", LANES.map(sumOf));
+    return vectorOf("i32x4", LANES.map((k) => sums.map((at) => at(k)).reduce((a, b) => `(i32.add ${a} ${b})`)));
   }
 
   #value({ op, args, memory, variable, value }: Node, lines: string[]): Parts {
@@ -292,6 +295,9 @@ class Writer {
     }
     const [a, b, c] = args, shift = SHIFTS[op as Operation];
     if (op === "lookUp") return [this.#lookUp(a, args.slice(1))];
+    if (op === "not" && a.op.startsWith("less")) {
+      return [`(i32x4.ge_${a.op === "less" ? "u" : "s"} ${a.args.map((arg) => this.#word(arg)).join(" ")})`];
+    }
     if (op === "hasBit") {
       return [
         `(i32x4.shr_s (i32x4.shl ${this.#word(a)} (i32.const ${31 - b.value!})) (i32.const 31))`,

@@ -14,6 +14,9 @@ import type { Finding } from "./wanted.ts";
 const FILL = 0.8;
 /** The most bytes of rows that are sent to a worker at once. */
 const SENT_BYTES = 2 ** 24;
+/** So that workers end together, each has so many batches, if those are not shorter than this. */
+const BATCHES_A_CORE = 12;
+const LEAST_STEPS = 4e6;
 /** Collecting takes about this many bytes for each candidate. */
 const CANDIDATE_BYTES = 2 ** -7;
 /** A search for the best starts with so few candidates, to have a bound soon, and grows by this factor. */
@@ -49,12 +52,14 @@ export function* batchesOf(job: Job, whole: Tile, capacity: Capacity): Generator
     capacity.arrayBytes,
     engine === "cpu" ? SENT_BYTES : Infinity,
   );
+  const share = Math.max(whole.padded / BATCHES_A_CORE / navigator.hardwareConcurrency, LEAST_STEPS / stepsEach);
+  const most = Math.min(ranks ? MOST_RANKED : MAX_CANDIDATES, engine === "cpu" ? share : Infinity);
   const cutter: Cutter = (span, candidates, lines) =>
     pace.pieces({
       span,
       kernel,
       stepsEach: stepsEach * candidates,
-      asked: Math.min(blocks / lines, (ranks ? MOST_RANKED : MAX_CANDIDATES) / candidates),
+      asked: Math.min(blocks / lines, most / candidates),
       fitting: bytes / (lines * lineBytes + (engine === "cpu" ? 0 : CANDIDATE_BYTES * candidates)),
     });
   for (const part of ranks ? ramp(whole, FIRST_RANKED) : [whole]) {

@@ -101,7 +101,8 @@ export class DebugEvaluator implements Evaluator {
           ) return `The score is ${score}, which has no rank.`;
         });
       }
-      if (matches) hits.set(picks, length * met[0]++);
+      if (matches && mode.lists) hits.set(picks, length * met[0]);
+met[0] += Number(matches);
       const moved = Math.max(0, picks.findLastIndex((pick, d) => pick + length - d < end));
       for (let d = moved, pick = picks[d]; d < length; d++) picks[d] = ++pick;
     }

@@ -263,7 +263,7 @@ export function moduleOf(
     { header, sites } = module,
     functions = [module.trying(), module.recording()];
   const text = `(module
-    (import "rule" "own" (memory $own 1))
+    (import "rule" "own" (memory $own ${Math.ceil(header.bytes / 2 ** 16)}))
     (import "rule" "inputs" (memory $inputs 1 65536 shared))
     ${[FAIL, ...functions, ...header.declarations].join("\n")})`;
   return { text, header, sites };

@@ -95,15 +95,17 @@ export function runTrial(trial: Trial, evaluator: Evaluator): Tried | undefined 
     best.add([line, ...variant], cost);
     bound = best.bound ?? bound;
   };
+  // A count leaves no hits, so its calls can be longer.
+  const most = kind === "count" ? 16 * TRIED : TRIED;
   const isFull = (): boolean => kind === "first" && kept.length >= size;
   for (let line = 0; line < (across ? 1 : lines) && !isFull(); line++) {
     const end = across ? lines : typeof ends === "number" ? ends : ends[line], before = met;
     let left = across ? lines : typeof counts === "number" ? counts : counts[line];
     for (let d = 0; d < width; d++) picks[d] = across ? 0 : line === 0 ? first[d] : next[d];
     for (
-      let count = chooses && Number.isNaN(bound) ? FIRST_TRIED : TRIED;
+      let count = chooses && Number.isNaN(bound) ? FIRST_TRIED : most;
       left > 0 && !isFull();
-      count = Math.min(8 * count, TRIED)
+      count = Math.min(8 * count, most)
     ) {
       const found = evaluator.try(
         line,
