@@ -110,6 +110,7 @@ class Bound {
     const { builder, numbers } = this.machine, memory = this.#memory, { binding, label } = this;
     const { element, range, written, vector, own } = binding, depth = indices.length;
     if (depth === this.#lengths.length) {
+      if (memory.atomic) this.machine.readAtomics.add(memory.name);
       return numbers.item(element, (word) => builder.load(memory, indices, word), range);
     }
     const last = depth + 1 === this.#lengths.length;
@@ -186,6 +187,11 @@ class Bound {
 
   #store(indices: Node[], value: Value): void {
     const { machine, machine: { builder }, binding: { element, vector, lengths } } = this;
+    if (machine.readAtomics.has(this.#memory.name)) {
+      throw new Refusal(
+        `"${this.label}" is read and then set, and another thread may change it in between. Change it in one step, with += or a function of \`atomics\`.`,
+      );
+    }
     const [length, more] = lengths.slice(indices.length);
     if (more) throw new Refusal(`Several rows of "${this.label}" cannot be set at once. Set each.`);
     fieldNodes(machine, value, { element, length, vector }, `"${this.label}"`).forEach(
@@ -270,10 +276,10 @@ export function argumentOf(machine: Machine, binding: Binding, label: string = "
           UNDEFINED;
       });
     case "barrier":
-      return callable(
-        () => (builder.push({ kind: "barrier", statement: builder.statement, args: [] }),
-          UNDEFINED),
-      );
+      return callable(() => {
+        machine.readAtomics.clear();
+        return builder.push({ kind: "barrier", statement: builder.statement, args: [] }), UNDEFINED;
+      });
     case "atomics":
       return atomicsOf(machine);
   }

@@ -41,6 +41,7 @@ export class Arrays {
     private readonly numbers: Numbers,
     private readonly flow: Flow,
     private readonly locals: Locals,
+    private readonly library: (name: string, ...args: Value[]) => Value,
   ) {}
 
   #shapeOf(value: Value): Shape {
@@ -173,9 +174,9 @@ export class Arrays {
 
   /** Sets every item of an array whose length is fixed. */
   fill(list: Value, value: Value): void {
-    for (let k = 0, length = this.fixedLengthOf(list); k < length; k++) {
-      this.set(list, constant(k), value);
-    }
+    const length = this.fixedLengthOf(list);
+    if (list.kind === "view") this.library("fill", list, value);
+    else for (let k = 0; k < length; k++) this.set(list, constant(k), value);
     if (list.kind === "view") list.holes = false;
   }
 
@@ -229,7 +230,11 @@ export class Arrays {
 
   #holder(value: Value): Group | View {
     if (value.kind === "group" || value.kind === "view") return value;
-    throw new Refusal(`An array or an object is needed here, but this is ${describe(value)}.`);
+    throw new Refusal(
+      `An array or an object is needed here, but this is ${
+        describe(value)
+      }. Keep to numbers, arrays and plain objects.`,
+    );
   }
 
   /** Keeps the arrays of a site in memory from now on, if they are long and of plain values. */

@@ -1,6 +1,6 @@
 // `Math`, `Number`, `BigInt` and the other names that every function sees.
 import { Refusal } from "./builder.ts";
-import { exactLogarithm, exactRoot } from "./exact.ts";
+import { exactLogarithm, exactOf, exactRoot } from "./exact.ts";
 import { constructorOf, TYPED_ARRAYS } from "./lists.ts";
 import type { Machine } from "./machine.ts";
 import { isBig, isInteger, PAST_SAFE, SAFE } from "./numbers.ts";
@@ -34,7 +34,8 @@ function membersOf(
           `\`Math.${name}\` takes no bigint. Convert it with \`Number(x)\`, or use \`?:\`.`,
         );
       }
-      const known = host !== BigInt && args.every(({ kind }) => kind === "constant");
+      const known = host !== BigInt && name !== "random" &&
+        args.every(({ kind }) => kind === "constant");
       return known
         ? constant(own(...args.map((arg) => Object(arg).value)))
         : numbers.simplest(natives[name](...args));
@@ -57,6 +58,7 @@ function mathOf(machine: Machine): Record<string, Native> {
     all.map((x) => operators.numeric(x)).reduce((a, b) => operators.extreme(which, a, b));
   const logarithm = (base: bigint): Native => (x) => ({
     ...numbers.float(library(`log${base}`, x)),
+    partial: false,
     exact: isInteger(x) ? () => exactLogarithm(numbers, numbers.integer(x), base) : undefined,
   });
   return {
@@ -66,10 +68,17 @@ function mathOf(machine: Machine): Record<string, Native> {
         how,
       ) => [how, (x) => numbers.rounded(how, x)]),
     ),
+    random(): never {
+      throw new Refusal(
+        "`Math.random` cannot be compiled, since a function must give the same answer each time. Pass `philox` as a helper.",
+      );
+    },
     abs: (x) =>
-      isInteger(x)
-        ? integers.abs(numbers.integer(x))
-        : { ...changed(x, "abs"), whole: (x as Float).whole },
+      isInteger(x) ? integers.abs(numbers.integer(x)) : {
+        ...changed(x, "abs"),
+        whole: (x as Float).whole,
+        ...exactOf(numbers, "max", x, operators.unary("-", x)),
+      },
     min: extreme("min"),
     max: extreme("max"),
     fround: (x) => changed(x, "fround"),
@@ -99,9 +108,12 @@ function numberOf({ builder, numbers, library }: Machine): Record<string, Native
     isSafeInteger: test("isSafeInteger"),
     isInteger(x): Value {
       const exact = x.kind === "float" && x.exact?.();
-      if (exact) return numbers.bool(builder.op("both", exact.defined, exact.isWhole));
-      if (x.kind === "float" && !x.whole) numbers.assertExact(x);
-      return test("isInteger")(x);
+      const rough = x.kind === "float" ? numbers.unless(exact ? exact.defined : undefined, x) : x;
+      if (rough.kind === "float" && !rough.whole) numbers.assertExact(rough);
+      const result = test("isInteger")(rough);
+      return exact
+        ? numbers.bool(builder.select(exact.defined, exact.isWhole, numbers.truthOf(result).node))
+        : result;
     },
   };
 }

@@ -5,6 +5,7 @@ import ELEMENTARY from "./elementary.ts";
 export const LIBRARY: Record<string, string> = {
   ...ELEMENTARY,
   at: `(list, k) => list[k < 0 ? k + list.length : k]`,
+  fill: `(list, x) => { for (let k = 0; k < list.length; k++) list[k] = x; }`,
   forEach: `(list, visit) => { for (let k = 0; k < list.length; k++) visit(list[k], k, list); }`,
   findIndex: `(list, test, start = 0) => {
     for (let k = start < 0 ? Math.max(0, start + list.length) : start; k < list.length; k++) {

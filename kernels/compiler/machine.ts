@@ -16,6 +16,8 @@ export class Machine {
   readonly operators: Operators;
   /** The place of the call that is being made, with those of the calls that led to it. */
   site = "";
+  /** The atomic arrays that have been read since the last barrier. */
+  readonly readAtomics = new Set<string>();
 
   /** `library` calls a function of library.ts by its name. */
   constructor(
@@ -27,7 +29,7 @@ export class Machine {
     this.numbers = new Numbers(this.builder);
     this.integers = this.numbers.integers;
     this.flow = new Flow(this.numbers);
-    this.arrays = new Arrays(this.numbers, this.flow, locals);
+    this.arrays = new Arrays(this.numbers, this.flow, locals, library);
     this.operators = new Operators(this.numbers, library);
   }
 }

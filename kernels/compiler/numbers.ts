@@ -1,9 +1,18 @@
 // Conversions among JavaScript's numbers as the compiler holds them: constants, integers and floats.
-import { type Builder, Refusal } from "./builder.ts";
+import { least, most } from "../support/bigints.ts";
+import { type Builder, constantOf, Refusal } from "./builder.ts";
 import { Integers } from "./integers.ts";
 import { bitsOf, type Element, type Range, rangeOf } from "./request.ts";
 import type { Node } from "./tree.ts";
-import { type Bool, constant, describe, type Float, type Integer, type Value } from "./values.ts";
+import {
+  type Bool,
+  constant,
+  describe,
+  type Exact,
+  type Float,
+  type Integer,
+  type Value,
+} from "./values.ts";
 
 /** The integers that a number holds exactly, and the bigints of 64 bits with or without a sign. */
 export const SAFE: Range = [-(2n ** 53n), 2n ** 53n];
@@ -12,11 +21,11 @@ export const BIG: Range = [-(2n ** 63n), 2n ** 64n - 1n];
 export const INFINITE = 2n ** 62n;
 
 export const PAST_SAFE = "An integer is past 2^53, where JavaScript would round it. " +
-  "Use `Math.imul` for a product that is meant to wrap, or a bigint.";
-export const PAST_BIG = "A bigint is past 64 bits. Wrap it with `BigInt.asUintN(64, x)`.";
-const NOT_EXACT =
-  "A quotient, a power or a root of integers is a 32-bit float, and here it is past 2^24, where " +
-  "that is no exact integer. Round it as it is made, as in `Math.floor(a / b)`.";
+  "Use a bigint; or `Math.imul` if it is meant to wrap, or `Math.fround` if it is meant to be a float.";
+export const PAST_BIG =
+  "A bigint is past 64 bits. If it is meant to wrap, write `BigInt.asUintN(64, x)` in the same expression.";
+const NOT_EXACT = "A 32-bit float past 2^24 is used as an integer, and may have been rounded. " +
+  'Keep to integers, as in `Math.floor(a / b)`, or declare a parameter as "f64".';
 
 export function isBig(value: Value): boolean {
   return value.kind === "constant"
@@ -96,7 +105,11 @@ export class Numbers {
       isInteger(value) || value.kind === "float" ||
       value.kind === "constant" && typeof value.value === "number"
     ) return;
-    const remedy = value.kind === "mixed" ? " Give it a value of one type on every path." : "";
+    const remedy = value.kind === "mixed"
+      ? " Give it a value of one type on every path."
+      : Object(value).keys
+      ? ` Take one of its members, as in \`({ ${Object(value).keys[0]} }) => ...\`.`
+      : "";
     throw new Refusal(`A number is needed here, but this is ${describe(value)}.${remedy}`);
   }
 
@@ -175,13 +188,61 @@ export class Numbers {
     return integers.negatedIf(builder.op("floatLess", node, of(0)), whole);
   }
 
-  /** A float with no fraction, as an integer; or as Infinity if it is NaN, or too large to be exact. */
-  integerOrInfinity(value: Float): Integer {
-    const { builder, integers } = this,
+  /** A float that is 0 where a test is true, so that no check of it fails there. */
+  unless(test: Node | undefined, value: Float): Float {
+    const { builder } = this, { whole, fromIntegers, node } = value;
+    return {
+      kind: "float",
+      whole,
+      fromIntegers,
+      node: test ? builder.select(test, builder.constant("float", 0), node) : node,
+    };
+  }
+
+  /** Whether a value may be known to be a certain integer, though it is held as a float. */
+  mayBeInteger(value: Value): boolean {
+    if (value.kind === "float") return !!(value.exact || value.whole && value.fromIntegers);
+    return isInteger(value) || Number.isInteger(Object(value).value);
+  }
+
+  /** The integer that a value is known to be, or Infinity where it is not known to be one. */
+  integerOrInfinity(value: Value): Integer {
+    const { builder, integers } = this, infinity = integers.constant(INFINITE);
+    if (isInteger(value)) return this.integer(value);
+    if (value.kind !== "float" || !this.mayBeInteger(value)) return infinity;
+    const exact = value.exact?.(),
       top = builder.constant("float", builder.double ? 2 ** 53 : 2 ** 24);
-    const exact = builder.op("floatLess", builder.op("abs", value.node), top);
-    const node = builder.select(exact, value.node, builder.constant("float", 0));
-    return integers.select(exact, this.#fromWhole({ ...value, node }), integers.constant(INFINITE));
+    const small = builder.op("floatLess", builder.op("abs", value.node), top);
+    const rough = value.whole && value.fromIntegers
+      ? integers.select(
+        small,
+        this.#fromWhole(this.unless(builder.op("not", small), value)),
+        infinity,
+      )
+      : infinity;
+    return exact
+      ? integers.select(builder.op("both", exact.defined, exact.isWhole), exact.floor, rough)
+      : rough;
+  }
+
+  /** What is known of a float that is some integer, or is unknown where that is infinite or past 2^53. */
+  knownAs(value: Integer): Exact {
+    const { builder, integers } = this, [low, high] = SAFE.map((end) => integers.constant(end));
+    const unknown = builder.op(
+      "either",
+      integers.less(value, low).node,
+      integers.less(high, value).node,
+    );
+    const floor = integers.select(unknown, integers.constant(0), value);
+    return {
+      defined: builder.op("not", unknown),
+      isWhole: builder.constant("bool", true),
+      floor: integers.within(
+        floor,
+        most(least(value.min, 0n), SAFE[0]),
+        least(most(value.max, 0n), SAFE[1]),
+      ),
+    };
   }
 
   /** A value as an integer. If it has a fraction, the run fails for a `reason`. */
@@ -209,8 +270,17 @@ export class Numbers {
     }
     if (float.exact) {
       const { defined, floor, isWhole } = float.exact();
-      builder.check(builder.op("not", builder.op("both", defined, isWhole)), reason);
-      return floor;
+      builder.check(
+        builder.select(
+          defined,
+          builder.op("not", isWhole),
+          builder.constant("bool", !float.partial),
+        ),
+        reason,
+      );
+      return float.partial
+        ? integers.select(defined, floor, this.integer(this.unless(defined, float), reason))
+        : floor;
     }
     const whole = this.#fromWhole(float);
     if (!float.whole) {
@@ -229,18 +299,26 @@ export class Numbers {
   rounded(how: "floor" | "ceil" | "trunc" | "round", value: Value): Value {
     const { builder, integers } = this;
     if (isInteger(value)) return this.integer(value);
-    const float = this.float(value), { node } = float, exact = float.exact?.();
-    if (exact && (how !== "round" || exact.roundsUp)) {
-      const { defined, floor, isWhole, roundsUp } = exact, fraction = builder.op("not", isWhole);
+    const float = this.float(value), { node, partial } = float, known = float.exact?.();
+    const exact = how !== "round" || known?.roundsUp || known && constantOf(known.isWhole)
+      ? known
+      : undefined;
+    const exactly = ({ floor, isWhole, roundsUp }: Exact): Integer => {
+      const fraction = builder.op("not", isWhole), never = builder.constant("bool", false);
+      const rises = {
+        floor: never,
+        ceil: fraction,
+        round: roundsUp ?? never,
+        trunc: builder.op("both", fraction, integers.isNegative(floor)),
+      };
+      return integers.add(floor, integers.fromBool(rises[how]));
+    };
+    if (exact && !partial) {
       builder.check(
-        builder.op("not", defined),
+        builder.op("not", exact.defined),
         "A division by zero, or a root or a logarithm that is not finite, is rounded to an integer. Test for it first.",
       );
-      const up = { floor: builder.constant("bool", false), ceil: fraction, round: roundsUp! };
-      const rises = how === "trunc"
-        ? builder.op("both", fraction, integers.isNegative(floor))
-        : up[how];
-      return integers.required(integers.add(floor, integers.fromBool(rises)), SAFE, PAST_SAFE);
+      return integers.required(exactly(exact), SAFE, PAST_SAFE);
     }
     const floor = builder.op("floor", node), of = (x: number): Node => builder.constant("float", x);
     const result = {
@@ -254,7 +332,17 @@ export class Numbers {
           floor,
         ),
     }[how]();
-    return { kind: "float", node: result, whole: true, fromIntegers: float.fromIntegers };
+    const rounded: Float = {
+      kind: "float",
+      node: result,
+      whole: true,
+      fromIntegers: float.fromIntegers,
+    };
+    if (!exact) return rounded;
+    const whole = this.knownAs(
+      integers.select(exact.defined, exactly(exact), integers.constant(INFINITE)),
+    );
+    return { ...rounded, partial, exact: () => whole };
   }
 
   /** The 32 bits that JavaScript's bit operators take of a number. */
@@ -271,7 +359,7 @@ export class Numbers {
       const whole = integers.select(
         defined,
         integers.add(floor, integers.fromBool(rises)),
-        integers.constant(0),
+        float.partial ? this.int32(this.unless(defined, float)) : integers.constant(0),
       );
       return integers.wrapped(whole, 32, signed);
     }

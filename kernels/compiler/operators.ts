@@ -1,5 +1,6 @@
 // JavaScript's operators. Integers stay exact, and anything else is done in floats.
-import { Refusal } from "./builder.ts";
+import { constantOf, Refusal } from "./builder.ts";
+import { exactOf, type Known } from "./exact.ts";
 import {
   BIG,
   INFINITE,
@@ -97,7 +98,12 @@ export class Operators {
         floor: integers.subtract(integers.constant(0), integers.add(floor, up)),
       };
     };
-    return { ...value, node: builder.op("negate", value.node), exact: exact && negated };
+    return {
+      ...value,
+      node: builder.op("negate", value.node),
+      exact: exact && negated,
+      ratio: undefined,
+    };
   }
 
   binary(operator: string, left: Value, right: Value): Value {
@@ -134,7 +140,10 @@ export class Operators {
 
   #bigints(operator: string, left: Value, right: Value): Value {
     const { numbers, numbers: { integers } } = this;
-    const narrowed = (value: Integer): Integer => integers.required(value, BIG, PAST_BIG);
+    const { value: by } = Object(right),
+      byPower = "/%".includes(operator) && by > 0n && (by & by - 1n) === 0n;
+    const narrowed = (value: Integer): Integer =>
+      byPower ? value : integers.required(value, [-BIG[1], BIG[1]], PAST_BIG);
     const [a, b] = [left, right].map((value) => numbers.integer(value))
       .map((value) => value.max > WIDEST || value.min < -WIDEST ? narrowed(value) : value);
     const amount = (most: bigint): Integer =>
@@ -168,17 +177,16 @@ export class Operators {
         ? integers.wrapped(integers.shiftLeft(word, by), 32, true)
         : integers.shiftRight(word, by);
     }
-    const wholes = isWhole(a) && isWhole(b);
+    const wholes = isWhole(a) && isWhole(b), both = isInteger(a) && isInteger(b);
     if (operator === "**") {
-      const exact = isInteger(a) && isInteger(b) && numbers.integer(b).min >= 0n;
-      return exact || b.kind === "constant" && b.value === 2
-        ? this.#power(a, b)
-        : this.library("pow", a, b);
+      if (both && numbers.integer(b).min >= 0n || b.kind === "constant" && b.value === 2) {
+        return this.#power(a, b);
+      }
+      return { ...numbers.float(this.library("pow", a, b)), ...exactOf(numbers, operator, a, b) };
     }
-    const integral = [a, b].every((value) =>
-      isInteger(value) || wholes && Object(value).fromIntegers
-    );
-    if (operator === "/" && integral) return this.#quotient(a, b);
+    const divided = operator === "/" && both &&
+      this.#wholeQuotient(numbers.integer(a), numbers.integer(b));
+    if (divided) return divided;
     if (wholes && operator === "%") return this.#remainder(numbers.finite(a), numbers.finite(b))[1];
     if (wholes && operator === "*") {
       return integers.required(
@@ -190,12 +198,25 @@ export class Operators {
     if (wholes && operator !== "/") {
       return this.#sum(operator, numbers.integer(a), numbers.integer(b));
     }
-    const x = numbers.float(a),
-      y = numbers.float(b),
-      fromIntegers = x.fromIntegers && y.fromIntegers;
-    if (operator === "%") return { ...this.#floatRemainder(x, y), fromIntegers };
-    const node = builder.op(FLOATS[operator as "+"], x.node, y.node);
-    return { kind: "float", node, fromIntegers, exact: this.#movedExact(operator, a, b) };
+    const [x, y] = [a, b].map((value) => this.#operand(value)),
+      known = exactOf(numbers, operator, a, b);
+    const node = operator === "%"
+      ? this.#floatRemainder(x, y, known)
+      : builder.op(FLOATS[operator as "+"], x.node, y.node);
+    return { kind: "float", node, fromIntegers: x.fromIntegers && y.fromIntegers, ...known };
+  }
+
+  /** A float to reckon with. A constant that its type would turn into 0 or Infinity is refused. */
+  #operand(value: Value): Float {
+    const float = this.numbers.float(value),
+      { value: given } = Object(value),
+      held = Math.abs(float.node.value!);
+    if (value.kind !== "constant" || held === Math.abs(given) || held !== 0 && held !== Infinity) {
+      return float;
+    }
+    throw new Refusal(
+      `The constant ${given} is past the range of 32-bit floats. Declare a parameter or an input as "f64", or use other units.`,
+    );
   }
 
   /** A sum or a difference of integers, either of which may be infinite. */
@@ -223,101 +244,38 @@ export class Operators {
     );
   }
 
-  /** What stays known exactly when an integer is added to a quotient, or taken from it. */
-  #movedExact(operator: string, a: Value, b: Value): Float["exact"] {
-    const { numbers, numbers: { integers, builder } } = this;
-    if (operator === "-" && isInteger(a)) return this.#movedExact("+", this.unary("-", b), a);
-    const [float, step] = isInteger(a) ? [b, a] : [a, b];
-    if (!"+-".includes(operator) || float.kind !== "float" || !float.exact || !isInteger(step)) {
-      return undefined;
-    }
-    return () => {
-      const exact = float.exact!(), by = numbers.integer(step);
-      const defined = builder.op("both", exact.defined, builder.op("not", numbers.isInfinite(by)));
-      const moved = operator === "+"
-        ? integers.add(exact.floor, by)
-        : integers.subtract(exact.floor, by);
-      return {
-        ...exact,
-        defined,
-        floor: integers.required(integers.select(defined, moved, exact.floor), SAFE, PAST_SAFE),
-      };
-    };
-  }
-
-  /** `a / b` of integers. It is an integer where a test has shown that the remainder is zero. */
-  #quotient(left: Value, right: Value): Value {
+  /** `a / b` as an integer, if a test has shown that the remainder is zero. */
+  #wholeQuotient(a: Integer, b: Integer): Integer | undefined {
     const { numbers, numbers: { integers, builder } } = this, zero = integers.constant(0);
-    const [a, b] = [left, right].map((value) =>
-      value.kind === "float" ? numbers.integerOrInfinity(value) : numbers.integer(value)
-    );
-    const infinite = builder.op("either", numbers.isInfinite(a), numbers.isInfinite(b));
-    const isZero = (value: Integer): boolean =>
-      integers.equal(value, zero).node === builder.constant("bool", true);
-    const lowBits = b.min === b.max && b.min > 0n && b.min < 2n ** 31n &&
-      (b.min & b.min - 1n) === 0n &&
+    const isZero = (value: Integer): boolean => constantOf(integers.equal(value, zero).node) === 1;
+    const finite = [a, b].every((value) => constantOf(numbers.isInfinite(value)) === 0);
+    const isPower = b.min === b.max && b.min > 0n && b.min < 2n ** 31n &&
+      (b.min & b.min - 1n) === 0n;
+    const lowBits = isPower &&
       integers.bitwise("and", numbers.int32(a), integers.constant(b.min - 1n));
     const [quotient, remainder] = integers.divide(a, b);
-    if (
-      infinite.op === "constant" && !infinite.value && !isZero(b) &&
-      (isZero(remainder) || lowBits && isZero(lowBits))
-    ) {
-      builder.check(integers.equal(b, zero).node, BY_ZERO);
-      return quotient;
+    if (!finite || isZero(b) || !isZero(remainder) && !(lowBits && isZero(lowBits))) {
+      return undefined;
     }
-    const exact = (): Exact => {
-      const [quotient, remainder] = integers.divide(a, b),
-        isWhole = integers.equal(remainder, zero).node;
-      const defined = builder.op(
-        "not",
-        builder.op("either", infinite, integers.equal(b, zero).node),
-      );
-      const opposite = builder.select(
-        integers.isNegative(b),
-        builder.op("not", integers.isNegative(a)),
-        integers.isNegative(a),
-      );
-      const falls = builder.op("both", builder.op("not", isWhole), opposite);
-      const rest = integers.abs(remainder),
-        size = integers.abs(b),
-        twice = integers.add(rest, rest);
-      const roundsUp = builder.op(
-        "not",
-        builder.select(falls, integers.less(size, twice).node, integers.less(twice, size).node),
-      );
-      const floor = integers.subtract(quotient, integers.fromBool(falls));
-      const range = [
-        floor.min < SAFE[0] ? SAFE[0] : floor.min,
-        floor.max > SAFE[1] ? SAFE[1] : floor.max,
-      ] as const;
-      return {
-        defined,
-        isWhole,
-        roundsUp,
-        floor: range[0] > range[1] ? zero : integers.within(floor, ...range),
-      };
-    };
-    const node = builder.op("floatDivide", numbers.float(left).node, numbers.float(right).node);
-    return { kind: "float", node, fromIntegers: true, exact };
+    return builder.check(integers.equal(b, zero).node, BY_ZERO), quotient;
   }
 
-  #floatRemainder(x: Float, y: Float): Float {
+  #floatRemainder(x: Float, y: Float, known: Known): Node {
     const { numbers, numbers: { builder } } = this, zero = builder.constant("float", 0);
     builder.check(builder.op("floatEqual", y.node, zero), BY_ZERO);
-    const fraction = x.exact && y.node === builder.constant("float", 1) ? x.exact() : undefined;
-    if (!fraction) numbers.assertExact(x);
-    const { node } = numbers.float(this.library("remainder", x, y));
-    if (!fraction) return { kind: "float", node };
+    const exact = known.exact?.(), byOne = x.exact && !x.partial && constantOf(y.node) === 1;
+    const rough = { ...x, node: exact ? builder.select(exact.defined, zero, x.node) : x.node };
+    if (!byOne) numbers.assertExact(rough);
+    let { node } = numbers.float(this.library("remainder", { ...rough, exact: undefined }, y));
     // A fraction that was rounded away must not read as none.
-    const some = builder.select(
-      builder.op("floatEqual", node, zero),
-      builder.constant("float", 2 ** -24),
-      node,
-    );
-    return {
-      kind: "float",
-      node: builder.select(builder.op("both", fraction.defined, fraction.isWhole), zero, some),
-    };
+    if (byOne) {
+      node = builder.select(
+        builder.op("floatEqual", node, zero),
+        builder.constant("float", 2 ** -24),
+        node,
+      );
+    }
+    return exact ? builder.select(exact.defined, numbers.float(exact.floor).node, node) : node;
   }
 
   /** A power whose exponent is a whole number that is not negative. */
@@ -360,13 +318,17 @@ export class Operators {
       x.node,
       y.node,
     );
-    const [first, second] = [a, b].map((value) => this.#exactOf(value, value === a ? b : a));
-    if (!first || !second) {
-      if (kind === "=" && x.fromIntegers && y.fromIntegers) {
-        for (const value of [a, b]) if (value.kind === "float") numbers.assertExact(value);
+    // What is known of a float only while it stays whole is too slow to keep for the order of floats.
+    const exactly = (value: Value): Exact | undefined =>
+      kind !== "=" && Object(value).partial ? undefined : this.#exactOf(value, value === a ? b : a);
+    const [first, second] = [a, b].map(exactly);
+    if (kind === "=" && x.fromIntegers && y.fromIntegers) {
+      const known = first && second && builder.op("both", first.defined, second.defined);
+      for (const value of [a, b]) {
+        if (value.kind === "float") numbers.assertExact(numbers.unless(known, value));
       }
-      return numbers.bool(rough);
     }
+    if (!first || !second) return numbers.bool(rough);
     // One of the two is whole, so their floors decide, and then whether the other has a fraction.
     const { integers } = numbers, below = integers.less(first.floor, second.floor).node;
     const tie = kind === "="
@@ -432,6 +394,7 @@ export class Operators {
       node: builder.op(which, x.node, y.node),
       whole,
       fromIntegers: x.fromIntegers && y.fromIntegers,
+      ...exactOf(numbers, which, a, b),
     };
   }
 }

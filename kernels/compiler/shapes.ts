@@ -18,7 +18,12 @@ export type Shape =
   & { /** The value, if it is the same on every path. It then needs no variable. */ same?: Value }
   & (
     | { kind: "integer"; min: bigint; max: bigint; big: boolean }
-    | { kind: "float"; whole: boolean; fromIntegers: boolean }
+    | /** An `exact` float goes with the integer that it is known to be, or Infinity. */ {
+      kind: "float";
+      whole: boolean;
+      fromIntegers: boolean;
+      exact: boolean;
+    }
     | { kind: "bool" | "mixed" }
     | { kind: "group"; members: Shape[]; sources: (Group | View)[] }
   );
@@ -47,7 +52,7 @@ export function shapeOf({ value, members, lasts }: Contents, numbers: Numbers): 
   }
   if (type !== "number" && type !== "float") return { same, kind: "mixed" };
   const { whole = false, fromIntegers = false } = numbers.float(value);
-  return { same, kind: "float", whole, fromIntegers };
+  return { same, kind: "float", whole, fromIntegers, exact: numbers.mayBeInteger(value) };
 }
 
 function isSame(a?: Value, b?: Value): boolean {
@@ -86,6 +91,7 @@ export function joined(a: Shape, b: Shape, widen: boolean = false): Shape {
       kind: "float",
       whole: a.whole && b.whole,
       fromIntegers: a.fromIntegers && b.fromIntegers,
+      exact: a.exact && b.exact,
     };
   }
   const [float, integer] = a.kind === "float" ? [a, b] : [b, a];
@@ -110,7 +116,7 @@ export function keyOf(shape: Shape): string {
   return shape.kind === "integer"
     ? `${shape.min} ${shape.max} ${shape.big}`
     : shape.kind === "float"
-    ? `${shape.whole} ${shape.fromIntegers}`
+    ? `${shape.whole} ${shape.fromIntegers} ${shape.exact}`
     : shape.kind;
 }
 
@@ -119,7 +125,7 @@ export function typesOf(shape: Shape): Type[] {
   if (shape.same) return [];
   if (shape.kind === "group") return shape.members.flatMap(typesOf);
   if (shape.kind === "integer") return Array(wordsFor(shape.min, shape.max)).fill("word");
-  return [shape.kind === "float" ? "float" : "bool"];
+  return shape.kind !== "float" ? ["bool"] : shape.exact ? ["float", "word", "word"] : ["float"];
 }
 
 export function nodesOf({ value, members }: Contents, shape: Shape, numbers: Numbers): Node[] {
@@ -130,7 +136,10 @@ export function nodesOf({ value, members }: Contents, shape: Shape, numbers: Num
     case "integer":
       return numbers.integers.wordsOf(numbers.integer(value), wordsFor(shape.min, shape.max));
     case "float":
-      return [numbers.float(value).node];
+      return [
+        numbers.float(value).node,
+        ...shape.exact ? numbers.integers.wordsOf(numbers.integerOrInfinity(value), 2) : [],
+      ];
     default:
       return [numbers.truthOf(value).node];
   }
@@ -138,7 +147,7 @@ export function nodesOf({ value, members }: Contents, shape: Shape, numbers: Num
 
 const COPIED =
   "an array or an object that is, or may be, one of several that a variable or a result " +
-  "chose among at run time. Copy it first, as in `[...list]` or `{ ...point }`, and change the copy";
+  "chose among at run time. Change it by its own name; or in place of swapping two arrays, copy the items of one to the other";
 
 /** The value that the next of some nodes carry. `group` makes an array or an object of its members. */
 export function valueOf(
@@ -154,8 +163,16 @@ export function valueOf(
         ...numbers.integers.of(typesOf(shape).map(next), shape.min, shape.max),
         big: shape.big,
       };
-    case "float":
-      return { kind: "float", node: next(), whole: shape.whole, fromIntegers: shape.fromIntegers };
+    case "float": {
+      const float = {
+        kind: "float",
+        node: next(),
+        whole: shape.whole,
+        fromIntegers: shape.fromIntegers,
+      } as const;
+      const known = shape.exact && numbers.integers.of([next(), next()], -INFINITE, INFINITE);
+      return known ? { ...float, partial: true, exact: () => numbers.knownAs(known) } : float;
+    }
     case "bool":
       return numbers.bool(next());
     case "mixed":

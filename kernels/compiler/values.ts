@@ -25,9 +25,9 @@ export interface Bool {
   assume?(truth: boolean): void;
 }
 
-/** What is known exactly of a quotient, a root or a logarithm of integers. */
+/** What is known exactly of a float that comes from integers, such as a quotient or a root. */
 export interface Exact {
-  /** False where the value is NaN or infinite. The rest then mean nothing. */
+  /** False where the value is NaN or infinite, or is not known. The rest then mean nothing. */
   defined: Node;
   floor: Integer;
   isWhole: Node;
@@ -43,6 +43,10 @@ export interface Float {
   /** Whether it comes from integers and constants alone. It must then not pass for an exact integer. */
   fromIntegers?: boolean;
   exact?(): Exact;
+  /** Whether `exact` may be undefined for a finite value too, which the float must then stand for. */
+  partial?: boolean;
+  /** Of a quotient: the two integers. */
+  ratio?: [Integer, Integer];
 }
 
 /** A value whose type depends on the path that led to it. Only its truth can be used. */

@@ -272,17 +272,31 @@ class Writer {
     const count = Math.ceil(terms.length / TABLE_BITS), bits = Math.ceil(terms.length / count);
     const termAt = (bit: number): string => terms[bit] ? this.#word(terms[bit]) : splat(0);
     const sums = Array.from({ length: count }, (_, t) => {
-      const address = this.header.reserve(4 << bits), first = t * bits, mask = this.#local(`mask${this.locals.size}`);
-      const chosen = (bit: number, lanes: string): string => `(v128.and ${termAt(first + bit)} (v128.const i32x4 ${lanes}))`;
+      const address = this.header.reserve(4 << bits),
+        first = t * bits,
+        mask = this.#local(`mask${this.locals.size}`);
+      const chosen = (bit: number, lanes: string): string =>
+        `(v128.and ${termAt(first + bit)} (v128.const i32x4 ${lanes}))`;
       this.hoisted.fixed.push(
         `(local.set ${mask} ${splat((4 << bits) - 4)})`,
-        `(v128.store (i32.const ${address}) (i32x4.add ${chosen(0, "0 -1 0 -1")} ${chosen(1, "0 0 -1 -1")}))`,
-        ...Array.from({ length: bits - 2 }, (_, k) => `(call $extend (i32.const ${address}) (i32.const ${16 << k}) ${termAt(first + 2 + k)})`),
+        `(v128.store (i32.const ${address}) (i32x4.add ${chosen(0, "0 -1 0 -1")} ${
+          chosen(1, "0 0 -1 -1")
+        }))`,
+        ...Array.from(
+          { length: bits - 2 },
+          (_, k) =>
+            `(call $extend (i32.const ${address}) (i32.const ${16 << k}) ${termAt(first + 2 + k)})`,
+        ),
       );
-      const offsets = `(v128.and (i32x4.${first > 0 ? "shr_u" : "shl"} ${this.#word(word)} (i32.const ${Math.abs(first - 2)})) (local.get ${mask}))`;
+      const offsets = `(v128.and (i32x4.${first > 0 ? "shr_u" : "shl"} ${
+        this.#word(word)
+      } (i32.const ${Math.abs(first - 2)})) (local.get ${mask}))`;
       return (k: number): string => `(i32.load offset=${address} ${lane(offsets, k)})`;
     });
-    return vectorOf("i32x4", LANES.map((k) => sums.map((at) => at(k)).reduce((a, b) => `(i32.add ${a} ${b})`)));
+    return vectorOf(
+      "i32x4",
+      LANES.map((k) => sums.map((at) => at(k)).reduce((a, b) => `(i32.add ${a} ${b})`)),
+    );
   }
 
   #value({ op, args, memory, variable, value }: Node, lines: string[]): Parts {
@@ -296,7 +310,11 @@ class Writer {
     const [a, b, c] = args, shift = SHIFTS[op as Operation];
     if (op === "lookUp") return [this.#lookUp(a, args.slice(1))];
     if (op === "not" && a.op.startsWith("less")) {
-      return [`(i32x4.ge_${a.op === "less" ? "u" : "s"} ${a.args.map((arg) => this.#word(arg)).join(" ")})`];
+      return [
+        `(i32x4.ge_${a.op === "less" ? "u" : "s"} ${
+          a.args.map((arg) => this.#word(arg)).join(" ")
+        })`,
+      ];
     }
     if (op === "hasBit") {
       return [

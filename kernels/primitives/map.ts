@@ -48,7 +48,9 @@ export async function map<
   const O extends ExpressionOptions = Empty,
 >(
   items: I,
-  expression: string | NoInfer<(scope: ItemScope<I, O>) => ValueOf<T>>,
+  expression:
+    | string
+    | NoInfer<(scope: ItemScope<I, O>) => ValueOf<T> | (T extends "u32" | "i32" ? boolean : never)>,
   type: T,
   options?: Only<O, ExpressionOptions>,
 ): Promise<DeviceArray<T>> {

@@ -52,7 +52,10 @@ export function* batchesOf(job: Job, whole: Tile, capacity: Capacity): Generator
     capacity.arrayBytes,
     engine === "cpu" ? SENT_BYTES : Infinity,
   );
-  const share = Math.max(whole.padded / BATCHES_A_CORE / navigator.hardwareConcurrency, LEAST_STEPS / stepsEach);
+  const share = Math.max(
+    whole.padded / BATCHES_A_CORE / navigator.hardwareConcurrency,
+    LEAST_STEPS / stepsEach,
+  );
   const most = Math.min(ranks ? MOST_RANKED : MAX_CANDIDATES, engine === "cpu" ? share : Infinity);
   const cutter: Cutter = (span, candidates, lines) =>
     pace.pieces({

@@ -102,7 +102,7 @@ export class DebugEvaluator implements Evaluator {
         });
       }
       if (matches && mode.lists) hits.set(picks, length * met[0]);
-met[0] += Number(matches);
+      met[0] += Number(matches);
       const moved = Math.max(0, picks.findLastIndex((pick, d) => pick + length - d < end));
       for (let d = moved, pick = picks[d]; d < length; d++) picks[d] = ++pick;
     }

@@ -178,17 +178,17 @@ for (const type of Object.keys(FORMATS)) {
   }, [{}]);
 }
 
-Deno.test("a power of integers is not taken for an exact integer past 2^24", async () => {
+Deno.test("a power of integers is exact up to 2^53, and is not taken for an integer past that", async () => {
   const search = defineSearch({
     row: "i32",
     match: () => true,
-    record: "u32",
-    body: ({ row }) => 3 ** row,
+    record: "u64",
+    body: ({ row }) => BigInt(3 ** row),
   });
-  const { columns } = await search.find("cpu", { rows: Int32Array.of(0, 5, 15) });
-  assert.deepEqual([...columns.value], [1, 243, 14348907]);
+  const { columns } = await search.find("cpu", { rows: Int32Array.of(0, 5, 33) });
+  assert.deepEqual([...columns.value], [1n, 243n, 3n ** 33n]);
   await assert.rejects(
-    search.find("cpu", { rows: Int32Array.of(16) }),
+    search.find("cpu", { rows: Int32Array.of(34) }),
     (error) => error instanceof KernelError && error.message.includes("past 2^24"),
   );
 });

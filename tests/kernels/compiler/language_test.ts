@@ -15,6 +15,22 @@ const helpers = { gcd, lcm, SHAPES, BYTES, root: Math.sqrt };
 
 /** Functions of one integer that the random programs do not reach. */
 const ANSWERED = [
+  (x) => Math.floor((x >>> 0) / 2 ** 32 * 6) + Math.floor(x * 0.5) + Math.round(x * -1.25),
+  (x) => 2 ** (x % 50 + (x < 0 ? 55 : 0)) + 3 ** (x > 0 ? x % 30 : 1 - x % 30),
+  (x) => x % 1e7 * (x % 1e7 + 1) / 2 % 1000 + lcm(x % 99991, 100003),
+  (x) => {
+    let ways = 1;
+    for (let k = 1; k <= (x & 15) + 8; k++) ways = ways * (50 - k + 1) / k;
+    return ways + Number(ways === 536878650) + Math.floor(ways / 7);
+  },
+  (x) => {
+    let least = Number.MAX_VALUE;
+    for (let k = 0; k <= (x & 3); k++) least = Math.min(least, x * 1001 - k);
+    return least;
+  },
+  (x) =>
+    Number((BigInt(x) * 6364136223846793005n + 1n) % 2n ** 64n % 1000n) +
+    new Array(99).fill(x)[x & 63],
   (x) => lcm(x % 100, 6),
   (x) =>
     SHAPES.square.area(SHAPES.sides[Math.abs(x % 3)]) + BYTES[x & 255] +
@@ -92,7 +108,9 @@ Deno.test("what cannot be compiled is refused at the declaration, with its state
   const refusals = [
     [({ i }) => i < OUTER, /i < OUTER\n"OUTER" is not declared.*helpers: \{ OUTER \}/],
     [({ k }) => k, /no "k" here, only .*i, j/],
-    [({ i }) => Math.random() < i, /`random` cannot be compiled/],
+    [({ i }) => Math.random() < i, /`Math.random` cannot be compiled.*philox/],
+    [(x) => x * 2, /this is an object. Take one of its members/],
+    [({ i }) => 6.7e-11 * 2e30 * 6e24 / i > 1, /past the range of 32-bit floats/],
     [({ i }) => fibonacci(i), /calls itself.*loop/],
     [({ i }) => [i].push(1), /"push" cannot be compiled/],
     [({ i }) => new Array(i).length, /length.*must be a constant/],

@@ -122,6 +122,14 @@ class Generator {
         `Math.${
           this.pick(["floor", "round", "ceil"])
         }((${int()} % 1024) * 0.25 + Math.abs((${int()} % 64) / 8))`,
+      () =>
+        `«quotient (${int()} | 0) * 6 / ${this.pick([1, 2, 3, -6])} ${
+          this.pick(["+", "-", "*", "%"])
+        } ${divisor()}»`,
+      () =>
+        `Math.${this.pick(["floor", "ceil", "round"])}((${int()} | 0) ${
+          this.pick(["* 0.25", "/ 8 * 3", "/ 4 - 5"])
+        })`,
       () => `Number(${this.bool(depth - 1)})`,
       () => `«safe Number(«stored ${this.big(depth - 1)}»)»`,
       () => `Number(BigInt.asIntN(${1 + this.below(53)}, ${this.big(depth - 1)}))`,
@@ -309,7 +317,7 @@ export const HELPERS = {
 
 const ALLOWED = {
   safe: (x) => Math.abs(x) >= 2 ** 53,
-  // JavaScript rounds a quotient of this size before it takes the whole part.
+  // JavaScript rounds a quotient of this size, and so do the engines, each in its own way.
   quotient: (x) => Math.abs(x) >= 2 ** 52,
   stored: (x) => x < -(2n ** 63n) || x >= 2n ** 64n,
   divisor: (x) => x == 0,
