@@ -37,7 +37,7 @@ export async function readList(
     input.note(`read the amounts from column ${columnName(body, column)}.`);
   }
 
-  const builder = new RowsBuilder(options.decimals);
+  const builder = new RowsBuilder(options.decimals, true);
   const amounts = new SignedAmounts(body, column);
   const summaries = options.lines ? undefined : new Summaries(body, amounts.columns);
   const checkAlignment = alignmentCheck(body, [amounts.columns, amounts.sign ?? []].flat());

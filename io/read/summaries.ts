@@ -114,7 +114,7 @@ export class Summaries {
           const termsIf = (total: number, terms: number): number =>
             addsUp(amount, total, decimals === undefined ? 0 : terms / 2) ? terms : 0;
           // A total may also stand above all its items.
-          const below = Array.from<number | bigint, number>(place ? [] : units.subarray(1), Number);
+          const below = Array.from<number | bigint, number>(place ? [] : units.slice(1), Number);
           mark.terms = Math.max(
             termsIf(below.reduce((a, b) => a + b, 0), below.length),
             termsIf(sum, count),

@@ -28,6 +28,8 @@ export const headerSchema = z.object({
   /** For a ranked search: which scores are best, and how many matches are kept. */
   ranking: z.object({
     best: z.enum(["least", "greatest"]),
+    /** Whether the lesser difference from the target is the better of two equal scores. */
+    nearest: z.boolean().optional(),
     limit: whole.optional(),
     limitEach: whole.optional(),
   }).optional(),

@@ -2,7 +2,7 @@
 import { Best } from "../../kernels/executor/collectors/best.ts";
 import { BestEach } from "../../kernels/executor/collectors/best_each.ts";
 import type { MatchType } from "../../kernels/executor/collectors/collector.ts";
-import { addDecimals, toDecimal } from "../../kernels/search/model/decimal.ts";
+import { addDecimals, type Decimal, toDecimal } from "../../kernels/search/model/decimal.ts";
 import { compareMatches } from "../../kernels/search/model/order.ts";
 import type { Entry } from "../write/result.ts";
 import { readEntries, type ShardFile } from "./read_shard.ts";
@@ -12,13 +12,14 @@ const CHUNK_BYTES = 2 ** 16;
 /** The entries of the whole search, in its order, and whether any were left out here. */
 export async function mergeBest(shards: ShardFile[]): Promise<{ entries: Entry[]; cut: boolean }> {
   const [{ header: { ranking } }] = shards;
-  const { best, limit = Infinity, limitEach } = ranking!, sign = best === "least" ? 1 : -1;
+  const { best, nearest, limit = Infinity, limitEach } = ranking!, sign = best === "least" ? 1 : -1;
   const costOf = ({ score }: Entry): number => sign * Number(score);
+  const sizeOf = ({ difference = "0" }: Entry): Decimal => toDecimal(difference.replace("-", ""));
   const type: MatchType<Entry> = {
     // Scores of many digits may differ though their doubles are equal.
     compare: (a, b) =>
       a.score === b.score
-        ? compareMatches(a, b)
+        ? nearest && Number(addDecimals(sizeOf(a), sizeOf(b), -1n).units) || compareMatches(a, b)
         : sign * Number(addDecimals(toDecimal(a.score), toDecimal(b.score), -1n).units),
     bytesOf: ({ indices }) => 256 + 16 * indices.length,
   };

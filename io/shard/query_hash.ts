@@ -43,12 +43,19 @@ async function* blocksOf({ values, rows, decimals }: Query): AsyncGenerator<Exac
 
 async function hashData(hash: Hash, query: Query): Promise<void> {
   let sinceTurn = 0;
-  for await (const { offsets, units, places, length } of blocksOf(query)) {
+  for await (const block of blocksOf(query)) {
+    const { offsets, length } = block;
     for (let r = 0; r < length; r++) {
-      const row = reduced(units.subarray(offsets[r], offsets[r + 1]), places);
-      hash.update(`\n${row.units.length} ${row.units.BYTES_PER_ELEMENT} ${row.places}\n`);
-      hash.update(new Uint8Array(row.units.buffer, row.units.byteOffset, row.units.byteLength));
-      sinceTurn += row.units.length + 64;
+      const { units, places } = reduced(
+        block.units.slice(offsets[r], offsets[r + 1]),
+        block.places,
+      );
+      const wide = Array.isArray(units);
+      hash.update(`\n${units.length} ${wide ? "wide" : units.BYTES_PER_ELEMENT} ${places}\n`);
+      hash.update(
+        wide ? units.join() : new Uint8Array(units.buffer, units.byteOffset, units.byteLength),
+      );
+      sinceTurn += units.length + 64;
       if (sinceTurn < STRIDE) continue;
       sinceTurn = 0;
       await signalTurn();

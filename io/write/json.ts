@@ -27,13 +27,14 @@ export function matchMembers(match: Entry): string {
 
 /** The members of a summary as JSON, without the braces. */
 export function summaryMembers(summary: Totals): string {
-  const { count, counts, complete, proven, timedOut, device, stats } = summary;
+  const { count, counts, complete, proven, bound, timedOut, device, stats } = summary;
   const spent = { peakBytes: stats.peakBytes, ms: Math.round(stats.ms) };
   return JSON.stringify({
     count: String(count),
     counts: counts?.map(String),
     complete,
     proven,
+    bound,
     timedOut,
     device,
     stats: spent,

@@ -1,5 +1,11 @@
 import type { Summary } from "../../kernels/executor/summary.ts";
-import { ascending } from "../../kernels/search/model/decimal.ts";
+import {
+  abs,
+  addDecimals,
+  ascending,
+  formatDecimal,
+  toDecimal,
+} from "../../kernels/search/model/decimal.ts";
 import { counted, listOf, printable } from "../../kernels/support/text.ts";
 import { align } from "./align.ts";
 import { type Breakdown, COUNT_NAMES, countLines } from "./counts.ts";
@@ -68,12 +74,20 @@ function countsText(breakdown: Breakdown, counts?: readonly bigint[]): string {
   return `${align(columns, labels).join("\n")}\n\n`;
 }
 
-/** Whether ranked matches are the best there are, where that is not plain from a complete search. */
-function proof({ proven, complete, count }: Summary): string {
-  if (proven === undefined || complete || count === 0n) return "";
-  return proven
-    ? "Proven best: no match that was left out is better.\n"
-    : "Not proven best: these are the best found in the time, and better ones may exist.\n";
+/** What is known of how good ranked matches are that the time limit left unproven. `best` is the first's score. */
+function gapText({ proven, bound, count }: Summary, best?: string): string {
+  if (proven !== false || count === 0n) return "";
+  const gap = bound === undefined || best === undefined
+    ? undefined
+    : addDecimals(toDecimal(bound), toDecimal(best), -1n);
+  const size = gap && formatDecimal(abs(gap.units), gap.places),
+    share = 100 * Math.abs(Number(size) / Number(bound));
+  return "Not proven best: these are the best found in the time, and better ones may exist.\n" +
+    (gap
+      ? `No match can score better than ${bound}: a gap of ${size}${
+        share > 0 && share < Infinity ? ` (${Number(share.toPrecision(2))}%)` : ""
+      }.\n`
+      : "");
 }
 
 /** Whether the answer is none, unique or one of many. */
@@ -104,10 +118,11 @@ export function tableLayout(
   const tallies = new Map<number, number>();
   // Beside `ppm`, a difference is that of a match within its tolerance.
   const closest = fields.includes("difference") && !fields.includes("ppm");
-  let missed = false;
+  let missed = false, best: string | undefined;
   return {
     head: "",
     entry(entry: Entry, position: number): string {
+      if (position === 0 && oneQuestion) best = entry.score;
       missed ||= closest && (entry.difference ?? "0") !== "0";
       if (entry.target !== undefined) {
         tallies.set(entry.target, (tallies.get(entry.target) ?? 0) + 1);
@@ -140,10 +155,14 @@ export function tableLayout(
         (breakdown ? countsText(breakdown, summary.counts) : "") +
         (each ? verdictsText(each) : "") +
         (cut ? `Showing the first ${written}. A file or a pipe gets them all.\n` : "") +
-        (batches ? proof(summary) : "") +
-        `${answer} The search ${summary.complete ? "was complete" : "is incomplete"}${
-          summary.timedOut ? ": its time ran out" : ""
-        }.\n`;
+        (batches ? gapText(summary, best) : "") +
+        (summary.proven && !summary.complete && summary.count > 0n && !mixed
+          ? `${
+            counted(summary.count, "match", "matches")
+          }, proven best: no match that was left out is better.\n`
+          : `${answer} The search ${summary.complete ? "was complete" : "is incomplete"}${
+            summary.timedOut ? ": its time ran out" : ""
+          }.\n`);
     },
   };
 }

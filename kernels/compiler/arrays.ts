@@ -221,9 +221,11 @@ export class Arrays {
     if (names.includes(String(name))) return names.indexOf(String(name));
     throw new Refusal(
       keys
-        ? `There is no "${name}" here${
-          keys.length > 0 ? `, only ${keys.join(", ")}` : ""
-        }. An object cannot gain a key later.`
+        ? `There is no "${name}" here${keys.length > 0 ? `, only ${keys.join(", ")}` : ""}. ${
+          ["barrier", "lane", "group"].includes(String(name))
+            ? "A kernel has it if it declares `workgroupSize` or `shared`."
+            : "An object cannot gain a key later."
+        }`
         : `An array's "${name}" cannot be compiled. Use a loop over an array of fixed length.`,
     );
   }

@@ -32,7 +32,8 @@ export function spreadsOf(body: Statement[], inputs: (name: string) => Spread): 
       : spreads.get(node)!;
   const derived = ({ op, args, variable, memory }: Node): Spread => {
     if (variable) return varying.has(variable) ? "varying" : "uniform";
-    if (memory?.space === "local" || op === "atomic") return "varying";
+    // Another lane may write to an output or a shared array between the reads of two lanes.
+    if (memory?.space === "local" || memory?.space === "output") return "varying";
     const all = args.map(of), others = all.filter((spread) => !isUniform(spread));
     if (others.length === 0) {
       return (["uniform", "steady"] as const).find((spread) => all.includes(spread)) ?? "fixed";

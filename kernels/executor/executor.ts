@@ -16,7 +16,10 @@ const MAX_DELAY_MS = 2 ** 31 - 1;
 export class Stopped extends Error {}
 
 /** Ends a search early because its time is up. */
-export class TimeUp extends Stopped {}
+export class TimeUp extends Stopped {
+  /** Of a ranking: a score that no match can beat. */
+  bound?: string;
+}
 
 /** A batch that has been taken from its source. */
 interface Queued<R> {
@@ -68,6 +71,11 @@ export class Executor implements Disposable {
     if (timeLimit < MAX_DELAY_MS) {
       this.#timer = setTimeout(() => this.#stop.abort(new TimeUp()), timeLimit);
     }
+  }
+
+  /** The milliseconds until the time limit. */
+  get timeLeft(): number {
+    return Math.max(0, this.#deadline - performance.now());
   }
 
   /** Waits for a promise, but no longer than the search is wanted. */

@@ -38,6 +38,7 @@ export class Run<M> implements Summary {
   complete = false;
   declare timedOut?: true;
   declare proven?: boolean;
+  declare bound?: string;
   device: "gpu" | "cpu" = "cpu";
   declare fallback?: string;
   declare splitFor?: SplitCause[];
@@ -113,12 +114,15 @@ export class Run<M> implements Summary {
         const taken = over ? BigInt(limit) - this.count : count;
         this.count += taken;
         if (matches && taken > 0n) yield { matches, length: Number(taken) };
-        if (over) return false;
+        // After the time limit, the few outcomes that are left end with the error that has the bound.
+        if (over && !timedOut) return false;
       }
-      return true;
+      return !this.timedOut;
     } catch (error) {
       if (!(error instanceof Stopped)) throw error;
-      if (error instanceof TimeUp) this.timedOut = true;
+      if (error instanceof TimeUp) {
+        Object.assign(this, { timedOut: true }, error.bound && { bound: error.bound });
+      }
       return false;
     }
   }

@@ -13,6 +13,8 @@ export interface Summary {
   readonly timedOut?: true;
   /** With `rank`: whether no better match was left out. It is false if `timeLimit` ended the search. */
   readonly proven?: boolean;
+  /** Of a ranking of sums that is not proven: a score that no match can beat. */
+  readonly bound?: string;
   /** The engine that ran. */
   readonly device: "gpu" | "cpu";
   /** Why a search with `device: "auto"` left the GPU for the CPU, if it did. */
@@ -23,9 +25,9 @@ export interface Summary {
   readonly stats: { peakBytes: number; ms: number };
 }
 
-function endOf({ complete, timedOut, proven }: Summary): string {
+function endOf({ complete, timedOut, proven, count }: Summary): string {
   const end = complete ? "complete" : `stopped by the ${timedOut ? "time " : ""}limit`;
-  return proven === undefined ? end : `${end}, ${proven ? "" : "not "}proven best`;
+  return proven === undefined || count === 0n ? end : `${end}, ${proven ? "" : "not "}proven best`;
 }
 
 /** How a search ended, for its title. */

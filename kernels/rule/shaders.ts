@@ -45,7 +45,9 @@ export class RuleShaders {
   #function(part: "match" | "rank" | "body", name: string, result: string): Shader["code"] {
     const { rule: { choose }, wgsl } = this.form;
     return [
-      `fn ${name}(i: u32, ${choose ? "picks" : "j"}: Variant) -> ${result} { sumsift_i = i;`,
+      `fn ${name}(i: u32, ${
+        choose ? "picks: array<u32, CHOOSE>" : "j: u32"
+      }) -> ${result} { sumsift_i = i;`,
       wgsl()[part] ?? "return true;",
       "}",
     ];
@@ -97,7 +99,7 @@ export class RuleShaders {
       inputs: {
         ...shader.inputs,
         ...layout && { rows: layoutOf(layout.element).wgsl },
-        ...choose && { sumsift_lines: "vec2u", sumsift_binomials: "vec2u" },
+        ...choose && { sumsift_lines: "vec2u" },
       },
       layouts: shader.layouts,
       params: {

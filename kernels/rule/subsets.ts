@@ -135,9 +135,12 @@ export class SubsetTile implements Tile {
       table[2 * line] = this.#startOf(line);
       longest = Math.max(longest, table[2 * line + 1] = subsets.itemsOf(lines[0] + line));
     }
+    // They share one array, since a GPU may bind as few as eight.
+    const binomials = binomialsOf(longest, choose),
+      both = new Uint32Array(table.length + binomials.length);
+    both.set(table), both.set(binomials, table.length);
     const args = {
-      sumsift_lines: held.use(device.upload(table)),
-      sumsift_binomials: held.use(device.upload(binomialsOf(longest, choose))),
+      sumsift_lines: held.use(device.upload(both)),
       candidates: this.size,
       skipped: BigInt(axis[0] - subsets.startOf(lines[0])),
     };

@@ -3,7 +3,7 @@
 // from its number, and steps from there. Numbers of subsets have 64 bits, low word first.
 //
 // Needs: sumsift_load(line), which loads a row; sumsift_kept(line, picks, id).
-// Bindings: sumsift_lines, the first candidate and the items of each row; sumsift_binomials, the
+// Bindings: sumsift_lines, the first candidate and the items of each row, and after those the
 // number of subsets of each size from 2 to CHOOSE, among each number of items.
 // Parameters: lines; candidates; skipped, the subsets of the first row that come before the first.
 
@@ -13,7 +13,7 @@ struct Candidate { line: u32, variant: Variant }
 
 fn sumsift_subsets(items: u32, size: u32) -> vec2u {
   if (size == 1u) { return vec2u(items, 0u); }
-  return sumsift_binomials[items * (CHOOSE - 1u) + size - 2u];
+  return sumsift_lines[lines + items * (CHOOSE - 1u) + size - 2u];
 }
 
 fn sumsift_minus(a: vec2u, b: vec2u) -> vec2u { return a - b - vec2u(0u, u32(a.x < b.x)); }

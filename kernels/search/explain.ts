@@ -58,7 +58,7 @@ export async function explain(
     }
     const most = Math.min(memoryLimit, device === "cpu" ? CPU_BATCH_BYTES : Infinity);
     bytes = Math.max(bytes, Math.ceil(plan.tableBytes + Math.min(plan.batchBytes, most)));
-    refusal ??= await planner.refusalOf(plan, planner.goal(use.list, limit));
+    refusal ??= await planner.refusalOf(plan, problem, planner.goal(use.list, limit));
     forecasts.add(plan.forecast);
     if (plan.worstWork > hardest.worstWork) hardest = plan;
     if (problem.weight === 0) break;
@@ -68,7 +68,9 @@ export async function explain(
   // A plan with no forecast has no likely figure to give.
   const { work, time } = forecasts.has("none") ? worst : expected;
   const likely = forecasts.has("none") ? "" : `likely ${stepsText(work)}, and `;
-  const cost = foreseen
+  const cost = algorithm === "lattice" && worst.work === Infinity
+    ? ". It may not end, since it cannot show that there is no match. It works"
+    : foreseen
     ? `: ${stepsText(work)}`
     : `. Its time cannot be foreseen: ${likely}at worst ${stepsText(worst.work)},`;
   return {

@@ -2,6 +2,7 @@
 import { Counts } from "../executor/collectors/counts.ts";
 import { type Executor, Stopped, TimeUp } from "../executor/executor.ts";
 import { Run } from "../executor/run.ts";
+import { formatDecimal } from "./model/decimal.ts";
 import type { Finding, Hits, Selected } from "./model/hits.ts";
 import type { Problem } from "./model/problem.ts";
 import { problemsOf, take } from "./model/problems.ts";
@@ -58,15 +59,22 @@ async function* selected(
   async function* planned(): AsyncGenerator<Finding> {
     for await (const problem of problems) {
       const plan = await selector.plan(problem);
-      await planner.admit(plan, planner.goal(use.list, options.limit));
+      await planner.admit(plan, problem, planner.goal(use.list, options.limit));
       yield* inOrder(
         executor.showing(findingsOf(plan, executor, problem)),
         executor,
         intent.sortable,
       );
     }
+    if (selector.finish) yield* executor.showing(selector.finish());
   }
-  yield* thenRest(planned(), () => selector.rest());
+  try {
+    yield* thenRest(planned(), () => selector.rest());
+  } catch (error) {
+    const bound = error instanceof TimeUp && use.list && planner.query.rank && selector.bound!();
+    if (bound) (error as TimeUp).bound = formatDecimal(bound.units, bound.places);
+    throw error;
+  }
   if (selector.isCut()) throw new Stopped();
 }
 

@@ -65,18 +65,20 @@ export async function openDestination(
       },
     });
     await output.commit();
-    const { count, complete, fallbackMessage, proven, timedOut } = result.summary();
+    const { count, complete, fallbackMessage, proven, bound, timedOut } = result.summary();
     if (fallbackMessage) status.note(commandLineText(fallbackMessage));
     const matches = counted(count, "match", "matches");
     if (path && Deno.stderr.isTerminal()) status.note(`${matches}. The result is in ${path}.`);
     // A table and a JSON object say this themselves.
-    if (!complete && (format === "csv" || format === "jsonl")) {
+    if (!complete && !proven && (format === "csv" || format === "jsonl")) {
       const limits = (["limit", "limit-each"] as const).filter((name) => name in flags);
       const cause = timedOut ? "time-limit" : limits.join(" or --") || "sample";
       status.note(`The result is incomplete: --${cause} stopped the search after ${matches}.`);
     }
     if (proven === false && format !== "table" && result.batches) {
-      status.note("The matches are the best found in the time. They are not proven best.");
+      status.note(
+        `The matches are the best found in the time. They are not proven best; none can score better than ${bound}.`,
+      );
     }
   }
 

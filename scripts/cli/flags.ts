@@ -65,7 +65,11 @@ const ITEMS = {
   "min-size": takes("N", kind.wholeFrom(0), "at least N items"),
   "max-size": takes("N", kind.wholeFrom(1), "at most N items"),
   "min-uses": takes("N", kind.uses, "use each item at least N times (0); or N,N,... or a column"),
-  "max-uses": takes("N", kind.uses, "use each item at most N times (1); or N,N,... or a column"),
+  "max-uses": takes(
+    "N",
+    kind.uses,
+    "use each item at most N times (1); or inf, N,N,... or a column",
+  ),
   "distinct": turnsOn("treat equal values as interchangeable"),
   "combinations": takes("FILE", kind.name, "try only these index lists, one a line, from 0"),
 };
@@ -103,7 +107,7 @@ const ANSWER = {
     kind.wholeFrom(1, MAX_SAMPLE),
     "N different matches, drawn uniformly from all",
   ),
-  "seed": takes("S", kind.wholeFrom(0), "decides the sample (0)"),
+  "seed": takes("S", kind.wholeFrom(0), "decides a sample, or where a lattice search looks (0)"),
   "time-limit": takes(
     "TIME",
     kind.duration,

@@ -32,7 +32,6 @@ const CLASHES: [FlagName, FlagName[], string][] = [
 
 /** A flag, and the one that it applies to. */
 const NEEDS: [FlagName, FlagName][] = [
-  ["seed", "sample"],
   ["by", "targets"],
   ["target-column", "targets"],
   ["target-label", "targets"],
@@ -115,6 +114,9 @@ export function checkSearchFlags(files: string[], flags: Flags): void {
   }
   for (const [flag, needed] of NEEDS) {
     if (flag in flags && !(needed in flags)) refuse(`--${flag} applies only with --${needed}.`);
+  }
+  if ("seed" in flags && !("sample" in flags || "limit" in flags)) {
+    refuse("--seed applies only with --sample or --limit.");
   }
   checkSources(files, flags);
   checkColumns(files, flags);

@@ -37,7 +37,7 @@ export async function searchShard(
     holds: count ? "count" : "matches",
     fields: fieldsOf(job, options, { ...wanted, table: false }),
     tableFields: fieldsOf(job, options, wanted),
-    ranking: ranked ? { best, limit, limitEach } : undefined,
+    ranking: ranked ? { best, nearest: rank === "size" || undefined, limit, limitEach } : undefined,
     countBy,
   };
   const old = flags["skip-finished"] ? await finishedAt(flags.output!, header) : undefined;

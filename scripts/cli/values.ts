@@ -61,9 +61,11 @@ export function wholeFrom(least: number, most: number = Infinity): z.ZodType<num
 
 /** A string is the name of a column. Text that can only be a slip for numbers is none. */
 export const uses: z.ZodType<number | number[] | string> = parsed(
-  "a whole number, one for each item such as 1,0,3, or the name of a column",
+  "a whole number or inf, one for each item such as 1,0,3, or the name of a column",
   (text) => {
-    const each = text.split(",").map(toWhole);
+    const each = text.split(",").map((each) =>
+      /^\s*inf(inity)?\s*$/i.test(each) ? Infinity : toWhole(each)
+    );
     if (each.every((value) => value !== undefined)) return each.length > 1 ? each : each[0];
     return /^[-+\d.,\s]*$/.test(text) ? undefined : text;
   },

@@ -12,7 +12,9 @@ const LAYERS = [
   ["kernels/executor/", "kernels/executor/collectors/"],
   ["kernels/chunked/", "kernels/rule/", "kernels/search/model/"],
   ["kernels/search/solvers/"],
-  ["listed", "join", "tally"].map((solver) => `kernels/search/solvers/${solver}/`),
+  ["listed", "join", "tally", "knapsack", "lattice"].map((solver) =>
+    `kernels/search/solvers/${solver}/`
+  ),
   ["kernels/search/solvers/branch/"],
   ["kernels/search/results/"],
   ["kernels/search/plan/"],

@@ -4,7 +4,7 @@ import { joined, option, say } from "../../support/message.ts";
 import type { Steps } from "../../support/steps.ts";
 import { placed, quote } from "../../support/text.ts";
 import { MAX_DIGITS } from "./decimal.ts";
-import { ExactRows, isTooWide, type Units } from "./exact_rows.ts";
+import { ExactRows, isTooWide, SUM_LIMIT, type Units } from "./exact_rows.ts";
 import { packing } from "./pack_rows.ts";
 import { reachOf } from "./reach.ts";
 import type { Rules } from "./rules.ts";
@@ -17,31 +17,42 @@ export interface Linear {
   name: string;
   weights: Units;
   places: number;
+  /** Whether a weight or a sum may pass 63 bits. */
+  wide: boolean;
   low: bigint;
   high: bigint;
 }
 
 /**
- * What `use` makes of some weights as scaled integers. They are rounded to `decimals` only if they,
- * or the sums that `use` checks, would pass 63 bits. With `decimals`, float noise is always dropped.
- * Errors call them `name`.
+ * Some weights as scaled integers, with a bound on their sums by `reach`. They are rounded to `decimals`
+ * only if either would pass 63 bits. With `decimals`, float noise is always dropped. Errors call them `name`.
  */
-function* withWeights<T>(
+function* weightsOf(
   given: List | ExactRows,
   name: string,
   decimals: number | undefined,
-  use: (weights: ExactRows) => T,
-): Steps<T> {
-  for (const places of decimals === undefined ? [undefined] : [MAX_DIGITS, decimals]) {
+  reach: (weights: ExactRows) => bigint = () => 0n,
+): Steps<Pick<Linear, "name" | "weights" | "places" | "wide"> & { reach: bigint }> {
+  for (let places = decimals === undefined ? undefined : MAX_DIGITS;; places = decimals) {
     try {
-      return use(
-        yield* packing(given instanceof ExactRows ? given : [given], places, false, "weights"),
+      const packed = yield* packing(
+        given instanceof ExactRows ? given : [given],
+        places,
+        false,
+        "weights",
       );
+      const most = reach(packed), wide = most >= SUM_LIMIT || Array.isArray(packed.units);
+      if (wide && places !== decimals) continue;
+      return { name, weights: packed.units, places: packed.places, wide, reach: most };
     } catch (error) {
-      if (!isTooWide(error)) throw placed(error, name);
+      if (!isTooWide(error) || places === decimals) throw placed(error, name);
     }
   }
-  throw new LimitError(
+}
+
+/** The error for weights whose sums pass 63 bits, in a search that cannot take those. */
+export function weightsTooWide(name: string): LimitError {
+  return new LimitError(
     joined(
       `${name}: a sum of its weights would pass 63 bits. `,
       say`Round them to fewer places with ${option("decimals")}, or use a larger unit.`,
@@ -57,17 +68,19 @@ export function* constraintsOf(
   const linears: Linear[] = [];
   for (const [c, { weights, target, name: given }] of constraints.entries()) {
     const name = given === undefined ? `constraints[${c}]` : `The constraint ${quote(given)}`;
-    const { units, places, reach } = yield* withWeights(weights, name, decimals, (packed) => ({
-      ...packed,
-      reach: reachOf(packed, rules.mostItems(packed.units.length), rules),
-    }));
+    const { reach, ...linear } = yield* weightsOf(
+      weights,
+      name,
+      decimals,
+      (packed) => reachOf(packed, rules.mostItems(packed.units.length), rules),
+    );
     try {
       const [range = { low: 1n, high: 0n }] = rangesOf(
         yield* boundsOf({ target, decimals: decimals === undefined ? undefined : MAX_DIGITS }),
-        places,
+        linear.places,
         reach,
       );
-      linears.push({ name, weights: units, places, low: range.low, high: range.high });
+      linears.push({ ...linear, low: range.low, high: range.high });
     } catch (error) {
       throw placed(error, name);
     }
@@ -98,10 +111,7 @@ export function* objectiveOf({ rank, decimals }: Query): Steps<Objective | undef
   const [given, sign] = "maximize" in rank
     ? [rank.maximize, -1n] as const
     : [rank.minimize, 1n] as const;
-  return yield* withWeights(
-    given,
-    "rank",
-    decimals,
-    ({ units, places }) => ({ weights: units, places, sign }),
-  );
+  const { weights, places, wide } = yield* weightsOf(given, "rank", decimals);
+  if (wide) throw weightsTooWide("rank");
+  return { weights, places, sign };
 }

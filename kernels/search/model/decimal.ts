@@ -13,7 +13,7 @@ export interface Decimal {
 }
 
 /** The most digits, and the largest exponent, that one number may be written with. */
-export const MAX_DIGITS = 400;
+export const MAX_DIGITS = 1250;
 
 const NUMBER = /^([+-]?)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i;
 

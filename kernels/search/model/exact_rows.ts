@@ -12,6 +12,9 @@ import {
 
 /** Every value and every sum stays below this in size, so that it fits 64 bits with its sign. */
 export const SUM_LIMIT = 2n ** 63n;
+/** Only the values and weights of one list may be wider, for equations, up to so many bits. */
+const WIDE_BITS = 4096;
+const WIDE_LIMIT = 2n ** BigInt(WIDE_BITS);
 
 /**
  * Lists of exact numbers, packed as scaled integers. File readers give them to a query.
@@ -21,7 +24,7 @@ export class ExactRows {
   /** Row `r` is `units[offsets[r]]` up to `units[offsets[r + 1]]`, each over `10 ** places`. */
   constructor(
     readonly offsets: Uint32Array,
-    readonly units: Int32Array | BigInt64Array,
+    readonly units: Int32Array | BigInt64Array | bigint[],
     readonly places: number,
   ) {}
 
@@ -35,7 +38,7 @@ export class ExactRows {
     if (!Number.isInteger(index) || index < 0 || index >= this.length) {
       throw new InputError(`There is no row ${index} among ${this.length}. A list is row 0.`);
     }
-    const units = this.units.subarray(this.offsets[index], this.offsets[index + 1]);
+    const units = this.units.slice(this.offsets[index], this.offsets[index + 1]);
     return Array.from<number | bigint, string>(units, (unit) => formatDecimal(unit, this.places));
   }
 }
@@ -49,11 +52,13 @@ export interface Places {
 /** The places of the `values` or `rows` that a reader gave, for the table of a result. */
 export const placesOf: WeakMap<object, Places> = new WeakMap();
 
-/** Scaled integers, in 32 bits where they all fit. */
-export type Units = Int32Array | BigInt64Array;
+/** Scaled integers, in 32 or 64 bits where they all fit. */
+export type Units = NarrowUnits | bigint[];
+export type NarrowUnits = Int32Array | BigInt64Array;
 
 /** So many zeros, as wide as `units`. */
 export function unitsLike(units: Units, length: number): Units {
+  if (Array.isArray(units)) return new Array<bigint>(length).fill(0n);
   return units instanceof Int32Array ? new Int32Array(length) : new BigInt64Array(length);
 }
 
@@ -71,16 +76,22 @@ export function isTooWide(error: unknown): boolean {
   return error instanceof TooWideError || error instanceof LimitError && isTooWide(error.cause);
 }
 
-/** The error for values or sums that do not fit 63 bits at `places` decimal places. */
-export function tooWide(what: string, places: number): LimitError {
+/** The error for values or sums that do not fit so many bits at `places` decimal places. */
+export function tooWide(what: string, places: number, bits: number = 63): LimitError {
   return new TooWideError(
     places > 0
       ? joined(
-        `${what} would pass 63 bits at the ${places} decimal places that the values have. `,
+        `${what} would pass ${bits} bits at the ${places} decimal places that the values have. `,
         say`Round them to fewer with ${option("decimals")}.`,
       )
-      : say`${what} would pass 63 bits. Use a larger unit, or a lower ${option("maxSize")}.`,
+      : say`${what} would pass ${bits} bits. Use a larger unit, or a lower ${option("maxSize")}.`,
   );
+}
+
+/** Some units, for code that takes at most 64 bits. Wider ones are refused. */
+export function narrow(units: Units): NarrowUnits {
+  if (Array.isArray(units)) throw tooWide("A value", 0);
+  return units;
 }
 
 /** Whole doubles as 64-bit integers. Writing their words is many times faster than making bigints. */
@@ -95,15 +106,21 @@ function widen(doubles: Float64Array): BigInt64Array {
 
 /** Packs numbers into {@link ExactRows}, raising the common scale as finer values arrive. */
 export class RowsBuilder {
-  #units: Int32Array | Float64Array | BigInt64Array = new Int32Array(64);
+  #units: Units | Float64Array = new Int32Array(64);
   /** The largest size that `#units` takes without a bigint, which is far slower; -1 if none. */
   #ceiling = 2 ** 31 - 1;
   #count = 0;
   #places = 0;
   readonly #offsets: number[] = [0];
 
-  /** With `decimals`, finer values are rounded to that many places, halves away from zero. */
-  constructor(private readonly decimals: number = Infinity) {}
+  /**
+   * With `decimals`, finer values are rounded to that many places, halves away from zero. With
+   * `wide`, values may pass 63 bits.
+   */
+  constructor(
+    private readonly decimals: number = Infinity,
+    private readonly wide: boolean = false,
+  ) {}
 
   /** The number of values so far, in all rows. */
   get count(): number {
@@ -139,8 +156,10 @@ export class RowsBuilder {
 
   /** The rows that have been ended. */
   finish(): ExactRows {
-    const units = this.#units.subarray(0, this.#count);
-    const packed = units instanceof Float64Array ? widen(units) : units.slice();
+    const units = this.#units, count = this.#count;
+    const packed = units instanceof Float64Array
+      ? widen(units.subarray(0, count))
+      : units.slice(0, count);
     return new ExactRows(new Uint32Array(this.#offsets), packed, this.#places);
   }
 
@@ -159,7 +178,13 @@ export class RowsBuilder {
 
   #set(index: number, units: bigint): void {
     if (abs(units) >= SUM_LIMIT) {
-      throw tooWide(`The value ${formatDecimal(units, this.#places)}`, this.#places);
+      const text = `The value ${formatDecimal(units, this.#places)}`;
+      if (!this.wide) throw tooWide(text, this.#places);
+      if (abs(units) >= WIDE_LIMIT) throw tooWide(`${text.slice(0, 30)}…`, this.#places, WIDE_BITS);
+      if (!Array.isArray(this.#units)) {
+        this.#units = Array.from<number | bigint, bigint>(this.#units, BigInt);
+      }
+      this.#ceiling = -1;
     }
     if (this.#ceiling >= 0 && abs(units) > this.#ceiling) {
       const safe = abs(units) <= Number.MAX_SAFE_INTEGER;
@@ -171,6 +196,7 @@ export class RowsBuilder {
   }
 
   #grow(): void {
+    if (Array.isArray(this.#units)) return;
     const { buffer, constructor } = this.#units;
     const doubled = (buffer as ArrayBuffer).transfer(2 * buffer.byteLength);
     this.#units = new (constructor as Int32ArrayConstructor)(doubled);

@@ -30,7 +30,7 @@ export interface Hits {
   at(index: number): Hit;
 }
 
-/** What turns a hit into a match. `wide` is whether the problem's values need 64 bits. */
+/** What turns a hit into a match. `wide` is whether the problem's values need more than 32 bits. */
 export type Origin =
   & Pick<Problem, "query" | "firstRow" | "rowStep" | "items" | "centres" | "nearest">
   & {
@@ -50,7 +50,7 @@ export function originOf(
     centres,
     nearest,
     places: rows.places,
-    wide: units instanceof BigInt64Array,
+    wide: !(units instanceof Int32Array),
   };
 }
 

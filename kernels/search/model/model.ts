@@ -70,6 +70,8 @@ export interface Model extends Knapsack {
    * Ruling it out by size would slow the whole search, so the batch that meets it leaves it out.
    */
   admitsEmpty: boolean;
+  /** Whether its sums, or those of a side, may pass 63 bits. Their doubles may then be infinite. */
+  wide: boolean;
 }
 
 /** `value` times a number of uses. Most items are used once or not at all, which needs no arithmetic. */
@@ -183,6 +185,21 @@ export function rowsOf({ values, rough, ranges, minSize, maxSize, sides }: Model
     high: BigInt(maxSize),
   };
   return [{ weights: values, rough, ...hullOf(ranges) }, size, ...sides];
+}
+
+/** The ranges that a choice is a match of, by exact sums. `chosen` has each item with its uses. */
+export function rangesMet(model: Model, chosen: number[]): Range[] {
+  const [sum, ...sums] = rowsOf(model).map(({ weights, low, high }) => {
+    let sum = 0n;
+    for (let at = 0; at < chosen.length; at += 2) {
+      sum += multiple(weights[chosen[at]], chosen[at + 1]);
+    }
+    return low <= sum && sum <= high ? sum : undefined;
+  });
+  if (sum === undefined || sums.includes(undefined) || model.admitsEmpty && chosen.length === 0) {
+    return [];
+  }
+  return model.ranges.filter(({ low, high }) => low <= sum && sum <= high);
 }
 
 /** The least and the greatest size that a match of a model can have in the query. */

@@ -2,6 +2,7 @@
 import { sortedOrder } from "../../support/radix_sort.ts";
 import { finish } from "../../support/steps.ts";
 import { wordsOf } from "../../support/words.ts";
+import { ascending } from "./decimal.ts";
 import type { Units } from "./exact_rows.ts";
 import type { Match } from "./types.ts";
 
@@ -19,6 +20,9 @@ export function compareMatches(a: Placed, b: Placed): number {
 
 /** The positions of some integers from least to greatest; those of equal ones stay in order. */
 export function ascendingOrder(units: Units): Uint32Array {
+  if (Array.isArray(units)) {
+    return Uint32Array.from(units.keys()).sort((a, b) => ascending(units[a], units[b]) || a - b);
+  }
   const words = wordsOf(units).slice(), width = units instanceof Int32Array ? 1 : 2;
   for (let k = width - 1; k < words.length; k += width) words[k] ^= 2 ** 31;
   return finish(sortedOrder(words, width));

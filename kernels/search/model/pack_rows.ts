@@ -33,7 +33,7 @@ function* packAny(
   named: boolean,
   list: string,
 ): Steps<ExactRows> {
-  const builder = new RowsBuilder(decimals);
+  const builder = new RowsBuilder(decimals, !named);
   for (const [r, row] of rows.entries()) {
     for (let k = 0; k < row.length; k++) {
       try {
@@ -53,7 +53,7 @@ function* rounded(
   { offsets, units, places, length }: ExactRows,
   decimals: number,
 ): Steps<ExactRows> {
-  const builder = new RowsBuilder(decimals);
+  const builder = new RowsBuilder(decimals, Array.isArray(units));
   for (let r = 0; r < length; r++) {
     for (let k = offsets[r]; k < offsets[r + 1]; k++) {
       builder.push(formatDecimal(units[k], places));
@@ -138,7 +138,7 @@ export function pickRows(
     offsets[k + 1] = offsets[k] + Math.max(0, Math.min(length, to) - from);
   }
   const [start, stop] = [rows.offsets[first], rows.offsets[end]];
-  if (stop - start === offsets[count]) {
+  if (stop - start === offsets[count] && !Array.isArray(rows.units)) {
     return new ExactRows(offsets, rows.units.subarray(start, stop), rows.places);
   }
   const units = unitsLike(rows.units, offsets[count]);

@@ -7,7 +7,7 @@ import type { Device, Storage } from "../../runtime/storage.ts";
 import { check, refuseOptions } from "../../support/check.ts";
 import { finish } from "../../support/steps.ts";
 import { wordsOf } from "../../support/words.ts";
-import { ExactRows } from "./exact_rows.ts";
+import { ExactRows, narrow } from "./exact_rows.ts";
 import { packCombinations, prepared } from "./pack_combinations.ts";
 import { packRows } from "./pack_rows.ts";
 import { decimalsSchema, rowsSchema } from "./query.ts";
@@ -71,13 +71,13 @@ export function prepareRows(
     decimals,
     true,
   );
-  const rows = new ExactRows(offsets.slice(), units.slice(), places);
-  const resident = device.upload(wordsOf(rows.units));
-  residents.set(rows.units.buffer, resident);
+  const copy = narrow(units).slice(), rows = new ExactRows(offsets.slice(), copy, places);
+  const resident = device.upload(wordsOf(copy));
+  residents.set(copy.buffer, resident);
   return Object.assign(rows, {
     largest: largestOf(rows.units),
     [Symbol.dispose](): void {
-      residents.delete(rows.units.buffer);
+      residents.delete(copy.buffer);
       resident[Symbol.dispose]();
     },
   });

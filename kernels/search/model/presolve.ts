@@ -2,7 +2,7 @@
 // to leave out where that is shorter. It works in doubles, and allows for their rounding.
 import type { Objective } from "./constraints.ts";
 import { abs, ascending } from "./decimal.ts";
-import type { Units } from "./exact_rows.ts";
+import { SUM_LIMIT, type Units } from "./exact_rows.ts";
 import {
   type Domain,
   extentOf,
@@ -73,6 +73,8 @@ function propagate(weights: Float64Array, [least, most]: number[], domain: Domai
   const { low, high } = domain;
   const [min, max, slack] = activityOf(weights, domain);
   const [rise, fall] = [most - min + slack, max - least + slack];
+  // Sums past the range of doubles decide nothing.
+  if (!Number.isFinite(rise + fall)) return true;
   if (rise < 0 || fall < 0) return false;
   for (let g = 0, room = Math.min(rise, fall); g < weights.length; g++) {
     const size = Math.abs(weights[g]), fewest = low[g], utmost = high[g];
@@ -110,6 +112,7 @@ function dropOutliers(values: Float64Array, [least, most]: number[], domain: Dom
   for (let g = 0; g < values.length; g++) base += values[g] * low[g];
   const others = [minSize, maxSize].map((size) => size - totalOf(low) - 1);
   const [, , slack] = activityOf(values, domain);
+  if (!Number.isFinite(slack + least + most)) return;
   const lowest = least - base - bestSum(values, domain, 1, others) - slack;
   const highest = most - base + bestSum(values, domain, -1, others) + slack;
   for (let g = 0; g < values.length; g++) {
@@ -164,7 +167,8 @@ function sizesWithin(
 }
 
 export function gcd(a: bigint, b: bigint): bigint {
-  return b === 0n ? abs(a) : gcd(b, a % b);
+  while (b !== 0n) [a, b] = [b, a % b];
+  return abs(a);
 }
 
 /** A column over the open groups, less their common factor, with what the decided uses add to it. */
@@ -243,8 +247,14 @@ function reduce(row: Row, domain: Domain): Model | undefined {
   const slack = slackOf(Number(extent[1] - extent[0]), values.length);
   const under = sizesWithin(rough, uses, 1, Number(hull.high) + slack);
   const over = sizesWithin(rough, uses, -1, slack - Number(hull.low));
-  const reachable = [Math.max(under[0], over[0]), Math.min(under[1], over[1])];
   const [decided, slots] = [totalOf(low), totalOf(uses)];
+  const reachable = slack < Infinity
+    ? [Math.max(under[0], over[0]), Math.min(under[1], over[1])]
+    : [Number(hull.low > 0n || hull.high < 0n), slots];
+  const wide = row.problem.wide &&
+    [extent, ...sides.map((side) => extentOfSide(side, uses))].some(([min, max]) =>
+      max - min >= SUM_LIMIT
+    );
   const admitsEmpty = decided === 0 && domain.minSize === 1 && reachable[0] === 0 &&
     sides.every((side) => side.low <= 0n && side.high >= 0n);
   const minSize = admitsEmpty ? 0 : Math.max(reachable[0], domain.minSize - decided);
@@ -265,6 +275,9 @@ function reduce(row: Row, domain: Domain): Model | undefined {
     sized,
     admitsEmpty,
     flipped: false,
+    wide,
+    // A wide sum is seldom met by chance.
+    ...wide && { count: 0 },
   };
   return slots - minSize >= maxSize ? model : flip(model);
 }

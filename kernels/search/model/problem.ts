@@ -1,10 +1,11 @@
 // Rows of scaled integers with all that a query asks of them, and the ways to divide them.
-import { InputError } from "../../support/errors.ts";
-import { type Option, option, say } from "../../support/message.ts";
+import { InputError, LimitError, messageOf } from "../../support/errors.ts";
+import { joined, type Option, option, say } from "../../support/message.ts";
 import type { Part } from "../../support/span.ts";
 import type { Combinations } from "./combinations.ts";
-import type { Linear, Objective } from "./constraints.ts";
-import { evenOffsets, ExactRows, SUM_LIMIT, type Units, unitsLike } from "./exact_rows.ts";
+import { type Linear, type Objective, weightsTooWide } from "./constraints.ts";
+import { abs, formatDecimal } from "./decimal.ts";
+import { evenOffsets, ExactRows, SUM_LIMIT, tooWide, type Units, unitsLike } from "./exact_rows.ts";
 import { inMemory, type RowSource } from "./row_source.ts";
 import type { Rules } from "./rules.ts";
 import { type Bounds, NARROW_TARGET, rangesOf } from "./targets.ts";
@@ -33,6 +34,8 @@ export interface Problem {
   longestRow: number;
   /** No sum is larger than this in size. */
   reach: bigint;
+  /** Whether values, weights or their sums may pass 63 bits. */
+  wide: boolean;
   /** Its share of the query's work; 0 if the rows are streamed, and so of unknown number. */
   weight: number;
   /** The part of the work on each row to do. */
@@ -41,7 +44,10 @@ export interface Problem {
   keys(by: "row" | "item"): number;
 }
 
-export type Setting = Omit<Problem, keyof Place | "rows" | "longest" | "longestRow" | "reach">;
+export type Setting = Omit<
+  Problem,
+  keyof Place | "rows" | "longest" | "longestRow" | "reach" | "wide"
+>;
 type Place = Pick<Problem, "firstRow" | "rowStep" | "part" | "weight">;
 
 function assertCovers({ query, constraints, objective }: Setting, longest: number): void {
@@ -71,7 +77,26 @@ export function problemOf(setting: Setting, rows: RowSource, place: Place): Prob
   const narrow = !!combinations && bounds.length < 2 ** 8 &&
     rangesOf(bounds, rows.places, SUM_LIMIT).every(({ low, high }) => high - low < NARROW_TARGET);
   const reach = rows.reach(combinations?.longest ?? rules.mostItems(longest), rules, narrow);
-  return { ...setting, rows, longest, longestRow, reach, ...place };
+  const wide = reach >= SUM_LIMIT || Array.isArray(rows.held?.units) ||
+    setting.constraints.some(({ wide }) => wide);
+  return { ...setting, rows, longest, longestRow, reach, wide, ...place };
+}
+
+/** The error for a wide problem that cannot be searched. */
+export function tooWideToSearch({ constraints, rows: { held, places } }: Problem): LimitError {
+  const constraint = constraints.find(({ wide }) => wide);
+  const value = Array.isArray(held?.units) && held.units.find((unit) => abs(unit) >= SUM_LIMIT);
+  const error = constraint
+    ? weightsTooWide(constraint.name)
+    : tooWide(value ? `The value ${formatDecimal(value, places)}` : "A sum", places);
+  return new LimitError(
+    joined(
+      messageOf(error),
+      say` Wider sums need one list, an exact target and no ranking, and at most 128 items, or 256 with a ${
+        option("limit")
+      }.`,
+    ),
+  );
 }
 
 /** Some consecutive rows of a problem, as a problem. */

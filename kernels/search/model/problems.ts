@@ -1,6 +1,5 @@
 // A checked query, as problems over scaled integers: one, or one for each piece of streamed rows.
 import type { Executor } from "../../executor/executor.ts";
-import type { RunOptions } from "../../executor/options.ts";
 import { divide } from "../../executor/shard.ts";
 import { check } from "../../support/check.ts";
 import { InputError, LimitError } from "../../support/errors.ts";
@@ -12,18 +11,27 @@ import { counted } from "../../support/text.ts";
 import type { AcrossRows } from "./across_rows.ts";
 import type { Combinations } from "./combinations.ts";
 import { constraintsOf, objectiveOf } from "./constraints.ts";
+import { most } from "../../support/bigints.ts";
+import { rescale } from "./decimal.ts";
 import { enumerable } from "./enumerate.ts";
 import { ExactRows, SUM_LIMIT } from "./exact_rows.ts";
 import { sizesOf } from "./model.ts";
 import { packCombinations } from "./pack_combinations.ts";
 import { copyRows, packing, packingCopy, roundAcross, transpose } from "./pack_rows.ts";
 import { presolve } from "./presolve.ts";
-import { byKey, byLength, type Problem, problemOf, type Setting } from "./problem.ts";
+import {
+  byKey,
+  byLength,
+  type Problem,
+  problemOf,
+  type Setting,
+  tooWideToSearch,
+} from "./problem.ts";
 import { isStream, rowsSchema } from "./query.ts";
 import { inMemory, isAcross, readAcross, type RowSource } from "./row_source.ts";
 import { MAX_SIZE, type Rules, rulesOf } from "./rules.ts";
 import { boundsOf, rangesOf } from "./targets.ts";
-import type { List, Query, Rows } from "./types.ts";
+import type { List, Query, Rows, SearchOptions } from "./types.ts";
 
 /** The most values of an `AcrossRows` that are read at once. */
 const HELD_ACROSS = 2 ** 26;
@@ -33,7 +41,7 @@ function assertSizesFit(problem: Problem): void {
   const { query, rows, bounds, rules, combinations, longest } = problem;
   if (query.maxSize !== undefined || rules.mostItems(longest) < MAX_SIZE) return;
   const unbounded = { ...problem, rules: { ...rules, maxSize: Number.MAX_SAFE_INTEGER } };
-  const ranges = rangesOf(bounds, rows.places, SUM_LIMIT ** 2n);
+  const ranges = rangesOf(bounds, rows.places, SUM_LIMIT * most(SUM_LIMIT, problem.reach));
   for (let row = 0; row < rows.length && rows.held && !combinations; row++) {
     const model = presolve(unbounded, row, ranges);
     if (!model || sizesOf(model)[1] <= MAX_SIZE) continue;
@@ -43,6 +51,27 @@ function assertSizesFit(problem: Problem): void {
       }, or give a ${option("maxSize")}.`,
     );
   }
+}
+
+/** The rules of a query, with uses that have no limit held to what the targets leave room for. */
+function rulesFor(
+  { rules, bounds }: Omit<Setting, "keys">,
+  { held, places, length }: RowSource,
+  closest?: boolean,
+): Rules {
+  if (rules.mostUses < MAX_SIZE || length !== 1 || !held || closest || bounds.length === 0) {
+    return rules;
+  }
+  const units = Array.from<number | bigint, bigint>(held.units, BigInt);
+  if (units.some((unit) => unit < 0n) || bounds.some(({ max }) => !max)) return rules;
+  const top = bounds.reduce((top, { max }) => most(top, rescale(max!, places, "down")), 0n);
+  const uses = units.map((unit, k) =>
+    Math.max(
+      rules.minUses(k),
+      Math.min(rules.maxUses(k), unit > 0n ? Number(top / unit) : Infinity),
+    )
+  );
+  return rules.withUses(units.map((_, k) => rules.minUses(k)), uses);
 }
 
 /** Rows given sideways are read whole if they are few enough and no listed search can take them. */
@@ -83,7 +112,7 @@ export function take(query: Query): Taken {
 /** The problems of a query, in the order of their rows. */
 export async function* problemsOf(
   { query, rules, combinations }: Taken,
-  options: RunOptions,
+  options: SearchOptions,
   executor: Executor,
 ): AsyncGenerator<Problem> {
   const { rows, values, decimals } = query;
@@ -111,8 +140,18 @@ export async function* problemsOf(
       by === "row"
         ? (origin ?? 0) + source.length
         : source.length && source.lengthOf(source.longestRow());
-    return byLength(problemOf({ ...setting, keys }, source.pick(rows), place)).flatMap(byKey)
-      .map((problem) => (assertSizesFit(problem), problem));
+    return byLength(
+      problemOf(
+        { ...setting, keys, rules: values ? rulesFor(setting, source, options.closest) : rules },
+        source.pick(rows),
+        place,
+      ),
+    ).flatMap(byKey)
+      .map((problem) => {
+        const plain = values && !combinations && !query.rank && !options.closest;
+        if (problem.wide && !plain) throw tooWideToSearch(problem);
+        return assertSizesFit(problem), problem;
+      });
   };
   if (isAcross(rows)) return yield* problems(await sourceAcross(rows, setting));
   if (!isStream(rows)) {

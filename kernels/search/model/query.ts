@@ -15,10 +15,18 @@ import { type Message, option, say } from "../../support/message.ts";
 import { isMarked } from "../../support/marks.ts";
 import { MAX_DIGITS } from "./decimal.ts";
 import { ExactRows } from "./exact_rows.ts";
+import { MAX_SIZE } from "./rules.ts";
 import { isAcross } from "./row_source.ts";
 import type { Algorithm, Query, SearchOptions } from "./types.ts";
 
-export const ALGORITHMS: readonly Algorithm[] = ["listed", "join", "tally", "branch"];
+export const ALGORITHMS: readonly Algorithm[] = [
+  "listed",
+  "join",
+  "tally",
+  "knapsack",
+  "branch",
+  "lattice",
+];
 const AMOUNT = "a number, a bigint or a decimal string";
 const amount = z.union([z.number(), z.bigint(), z.string()], `expected ${AMOUNT}`);
 const range = z.strictObject({ min: amount.optional(), max: amount.optional() });
@@ -33,6 +41,9 @@ const uses = z.preprocess(
   asArray,
   z.union([count, z.array(count)], "expected a whole number from 0 to 2^31 - 1, or a list of them"),
 );
+
+/** No match may have more uses than this, and a query that might is refused. */
+const capped = (most: unknown): unknown => most === Infinity ? MAX_SIZE : most;
 
 export function isStream(rows: unknown): rows is AsyncIterable<unknown> {
   return Symbol.asyncIterator in Object(rows);
@@ -82,7 +93,7 @@ const querySchema = z.strictObject({
   minSize: count,
   maxSize: count,
   minUses: uses,
-  maxUses: uses,
+  maxUses: z.preprocess((given) => isList(given) ? Array.from(given, capped) : capped(given), uses),
   distinct: z.boolean(),
   labels: z.array(z.string()),
   decimals: decimalsSchema,
@@ -167,6 +178,8 @@ export function checkOptions(input: unknown, { rank }: Query, list: boolean): Se
   const all = { ...options, rank };
   // The best of all shards are among the best of each. Their first matches and their counts are not.
   assertShardable(options, ["closest", "sample", ...list && rank ? [] : ["limit", "limitEach"]]);
-  assertSampleable(all, ["limit", "limitEach", "closest", "rank"]);
+  // Under a limit, the seed decides where the lattice solver looks.
+  const seed = options.limit === undefined ? options.seed : undefined;
+  assertSampleable({ ...all, seed }, ["limit", "limitEach", "closest", "rank"]);
   return options;
 }

@@ -10,7 +10,12 @@ import { type Bounds, differenceOf } from "./targets.ts";
 export interface Ranking {
   costOf(match: Selected): bigint;
   scoreOf(cost: bigint): Decimal | undefined;
+  /** The ranking that breaks ties in size. A cost is then the size times {@link TIES}, plus the error. */
+  ties?: ErrorRanking;
 }
+
+/** More than any error. */
+export const TIES = 2n ** 512n;
 
 /** A ranking by the distance from a target, which it measures at `places`. */
 export interface ErrorRanking extends Ranking {
@@ -24,6 +29,14 @@ const BY_SIZE: Ranking = {
   costOf: ({ hit }) => BigInt(hit.indices.length),
   scoreOf: (units) => ({ units, places: 0 }),
 };
+
+function bySizeThen(ties: ErrorRanking): Ranking {
+  return {
+    ties,
+    costOf: (match) => TIES * BY_SIZE.costOf(match) + ties.costOf(match),
+    scoreOf: (cost) => BY_SIZE.scoreOf(cost / TIES),
+  };
+}
 
 function byObjective({ weights, places, sign }: Objective): Ranking {
   return {
@@ -53,10 +66,12 @@ export function byError(targets: Bounds[], finest: number): ErrorRanking {
 /** The ranking of a query, given any of its problems. */
 export function rankingOf({ query, centres, rows, objective, items }: Problem): Ranking {
   if (!query.rank) return UNRANKED;
-  if (query.rank === "size") return BY_SIZE;
   // Later pieces of streamed rows may have finer values.
-  if (query.rank === "error") {
-    return byError(centres, isStream(query.rows) ? 2 * MAX_DIGITS : rows.places);
+  const errors = (): ErrorRanking =>
+    byError(centres, isStream(query.rows) ? 2 * MAX_DIGITS : rows.places);
+  if (query.rank === "error") return errors();
+  if (query.rank === "size") {
+    return (query.tolerance ?? query.ppm) === undefined ? BY_SIZE : bySizeThen(errors());
   }
   // With `by`, a problem has the weights of only some items.
   return byObjective(items ? finish(objectiveOf(query))! : objective!);

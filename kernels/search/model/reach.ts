@@ -1,7 +1,7 @@
 // How large the sums of some rows can be, which decides how many bits they need.
 import { most } from "../../support/bigints.ts";
 import { abs } from "./decimal.ts";
-import { type ExactRows, SUM_LIMIT, tooWide, type Units } from "./exact_rows.ts";
+import { type ExactRows, SUM_LIMIT, type Units } from "./exact_rows.ts";
 import { ascendingOrder } from "./order.ts";
 import { pickRows } from "./pack_rows.ts";
 import type { Rules } from "./rules.ts";
@@ -21,7 +21,7 @@ function bitsIn(units: Int32Array): number {
 /** An upper bound on the magnitudes of the units. For 64-bit units it is their maximum. */
 export function largestOf(units: Units): bigint {
   if (units instanceof Int32Array) return BigInt(bitsIn(units) + 1);
-  return units.reduce((top, x) => most(top, abs(x)), 0n);
+  return (units as bigint[]).reduce((top, x) => most(top, abs(x)), 0n);
 }
 
 /** The largest magnitude of a sum of at most `size` items of one row. */
@@ -45,8 +45,8 @@ const LARGE = 2 ** 16;
 const SAMPLE = 2 ** 12;
 
 /**
- * An upper bound on the magnitude of any sum of at most `size` items. Throws if a sum could pass 63
- * bits. With `narrow` targets and large values a tight bound saves no work, so the values are not
+ * An upper bound on the magnitude of any sum of at most `size` items. It is below 2^63 if every sum
+ * is. With `narrow` targets and large values a tight bound saves no work, so the values are not
  * scanned. Nor are prepared rows, which come with their `largest` magnitude.
  */
 export function reachOf(
@@ -63,7 +63,7 @@ export function reachOf(
   let reach = 0n;
   for (let r = 0; r < rows.length; r++) {
     reach = most(reach, rowReach(pickRows(rows, [r, r + 1]).units, size, rules));
-    if (reach >= SUM_LIMIT) throw tooWide("A sum", rows.places);
+    if (reach >= SUM_LIMIT) return bound;
   }
   return reach;
 }

@@ -29,7 +29,7 @@ export interface RowSource {
   longestRow(): number;
   /** Rows `first`, `first + step` and so on below `end`. */
   pick(rows: number[]): RowSource;
-  /** A bound on the magnitude of any sum of up to `size` items. Throws if one could pass 63 bits. */
+  /** A bound on the magnitude of any sum of up to `size` items. It is below 2^63 if every sum is. */
   reach(size: number, rules: Rules, narrow: boolean): bigint;
   /** Reads a slab, for sums of up to `size` items. Give its units to `recycle` after use. */
   read(rows: Span, items: Span, size: number): Promise<Slab>;

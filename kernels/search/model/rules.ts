@@ -55,7 +55,7 @@ export function rulesOf(query: Query): Rules {
   const mostUses = typeof ceiling === "number"
     ? ceiling
     : Array.from(ceiling).reduce((a, b) => Math.max(a, b), 0);
-  const defaultUses = query.maxUses === undefined;
+  const defaultUses = ceiling === 1;
   return {
     minSize: Math.max(minSize, 1),
     maxSize,

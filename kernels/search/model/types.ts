@@ -86,10 +86,11 @@ export interface SearchOptions extends RunOptions, Placement {
 }
 
 /**
- * `listed` enumerates, `join` meets in the middle, `tally` is dynamic programming over sums, and
- * `branch` is depth-first branch and bound.
+ * `listed` enumerates, `join` meets in the middle, `tally` is dynamic programming over sums,
+ * `knapsack` is that over an expanding core, `branch` is depth-first branch and bound, and `lattice`
+ * is basis reduction with a beam search.
  */
-export type Algorithm = "listed" | "join" | "tally" | "branch";
+export type Algorithm = "listed" | "join" | "tally" | "knapsack" | "branch" | "lattice";
 
 /** One combination that meets a target. Numbers are exact decimal strings. */
 export interface Match {

@@ -5,7 +5,7 @@ import { least } from "../../support/bigints.ts";
 import { type Finding, type Hit, ModelHits } from "../model/hits.ts";
 import { RISK, WORK } from "../solvers/costs.ts";
 import { findingsOf, type Goal, type Plan, type StagedPlan } from "../solvers/solver.ts";
-import { demandOf } from "./price.ts";
+import { demandOf, gpuWork, timeOn } from "./price.ts";
 
 /** A plan that has listed more matches than this is doing well, and is not given up. */
 const MAX_REMEMBERED = 2 ** 16;
@@ -50,8 +50,9 @@ export function withFallback(
       const second = once(replan), given: Finding[] = [];
       let listed = 0n;
       const isSpent = (steps: number): boolean => {
-        const work = steps > patience && listed <= MAX_REMEMBERED ? second()?.work : undefined;
-        return work !== undefined && work < WORK.refused && steps > RISK.trialShare * work;
+        const plan = steps > patience && listed <= MAX_REMEMBERED ? second() : undefined;
+        const time = plan ? timeOn(executor.engine, plan) : Infinity;
+        return time < WORK.refused && steps > RISK.trialShare * time;
       };
       async function* remembered(): AsyncGenerator<Finding> {
         for await (const finding of findingsOf(first, executor, share)) {
@@ -72,13 +73,19 @@ export function withFallback(
 
 /** A trial of a plan that has no estimate, before one that has. */
 export function trialBefore(trial: Plan, sure: Plan | undefined, goal: Goal): Plan {
-  if (!sure || sure.worstWork >= WORK.refused) return trial;
-  const patience = Math.max(RISK.trialShare * sure.worstWork, WORK.dive);
+  // A trial that may never end gives way to any plan that is likely to, if only on a GPU.
+  const endless = trial.worstWork === Infinity;
+  if (!sure || (endless ? gpuWork(sure) : sure.worstWork) >= WORK.refused) return trial;
+  const patience = Math.max(endless ? 0 : RISK.trialShare * sure.worstWork, WORK.dive);
+  const spent = Math.max(patience, RISK.trialShare * sure.work);
   return {
     ...withFallback(trial, goal, patience, () => sure),
     work: Math.min(trial.work, sure.work),
     hostWork: Math.min(trial.hostWork, sure.work),
-    worstWork: Math.min(trial.worstWork, patience + sure.worstWork),
+    worstWork: Math.min(
+      trial.worstWork,
+      sure.work < WORK.refused ? spent + sure.worstWork : Infinity,
+    ),
     tableBytes: Math.max(trial.tableBytes, sure.tableBytes + sure.batchBytes),
     method:
       `${trial.method}; if that takes too long, the ${sure.algorithm} algorithm ${sure.method}`,

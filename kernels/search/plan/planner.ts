@@ -6,7 +6,7 @@ import { LimitError } from "../../support/errors.ts";
 import type { Message } from "../../support/message.ts";
 import { once } from "../../support/once.ts";
 import type { Finding } from "../model/hits.ts";
-import type { Problem } from "../model/problem.ts";
+import { type Problem, tooWideToSearch } from "../model/problem.ts";
 import { rangesOf } from "../model/targets.ts";
 import type { Algorithm, Query, SearchOptions } from "../model/types.ts";
 import { COSTS, PLANNING, WORK } from "../solvers/costs.ts";
@@ -22,7 +22,7 @@ import {
   type Solver,
 } from "../solvers/solver.ts";
 import { planEach, samplesOf } from "./each.ts";
-import { demandOf, gpuWork, priceOf } from "./price.ts";
+import { demandOf, gpuWork, priceOf, timeOn } from "./price.ts";
 import { tooLargeToHold, tooLong, unable } from "./refusal.ts";
 import type { Delivery, planRow } from "./row.ts";
 
@@ -62,7 +62,8 @@ export class Planner {
   }
 
   goal(list: boolean, limit: number = Infinity, selection: Selection = { kind: "all" }): Goal {
-    return { selection, list, limit, memory: plannedMemory(this.options) };
+    const { options, options: { seed = 0 } } = this;
+    return { selection, list, limit, memory: plannedMemory(options), seed };
   }
 
   allows(algorithm: Algorithm): boolean {
@@ -79,6 +80,7 @@ export class Planner {
   /** The error for a problem that has no plan. */
   unable(problem: Problem): Error {
     const { algorithm } = this.options;
+    if (problem.wide && algorithm !== "lattice") return tooWideToSearch(problem);
     if (!algorithm) return tooLargeToHold(this.query);
     return unable(
       algorithm,
@@ -89,24 +91,27 @@ export class Planner {
   }
 
   /** Why a plan is refused as too long, if it is. It opens no device. */
-  async refusalOf(plan: Estimate, goal: Goal): Promise<Message | undefined> {
+  async refusalOf(plan: Estimate, problem: Problem, goal: Goal): Promise<Message | undefined> {
     if (plan.work <= WORK.refused || this.options.force) return undefined;
     const onGpu = !this.executor.engine.fallback &&
       await wouldUseHardware(this.options, demandOf(plan));
     const work = onGpu ? gpuWork(plan) : plan.work;
-    return work > WORK.refused ? tooLong(work, this.query, goal) : undefined;
+    return work > WORK.refused ? tooLong(work, problem, goal) : undefined;
   }
 
-  async admit(plan: Estimate, goal: Goal): Promise<void> {
-    const refusal = await this.refusalOf(plan, goal);
+  async admit(plan: Estimate, problem: Problem, goal: Goal): Promise<void> {
+    const refusal = await this.refusalOf(plan, problem, goal);
     if (refusal) throw new LimitError(refusal);
   }
 
   #rowByRow(problem: Problem, goal: Goal, delivery: Delivery): Plan | undefined {
     const { rows: { length, places }, bounds, reach, longestRow: hardest } = problem;
-    const solvers = this.solversFor(goal).filter(({ planModel }) => planModel);
+    // A collector relies on having seen every match that it needs, and the lattice may miss some.
+    const solvers = this.solversFor(goal).filter(({ planModel, algorithm }) =>
+      planModel && (delivery.ordered || algorithm !== "lattice")
+    );
     if (!this.#planRow || !hasModels(problem) || solvers.length === 0) return undefined;
-    const terms = { ...delivery, solvers, admit: (plan: Plan) => this.admit(plan, goal) };
+    const terms = { ...delivery, solvers, admit: (plan: Plan) => this.admit(plan, problem, goal) };
     const ranges = rangesOf(bounds, places, reach);
     const planAt = (row: number) => this.#planRow!(problem, row, ranges, goal, terms);
     const samples = new Map(samplesOf({ length, hardest }).map((row) => [row, planAt(row)]));
@@ -126,7 +131,7 @@ export class Planner {
     const plan = whole && whole.work < PLANNING.rows
       ? whole
       : cheapest([whole, this.#rowByRow(problem, goal, delivery)], price);
-    return plan && { ...plan, run: (_, share) => this.#run(plan, goal, share) };
+    return plan && { ...plan, run: (_, share) => this.#run(plan, problem, goal, share) };
   }
 
   /** As {@link offer}, but it throws if there is no plan. */
@@ -136,15 +141,15 @@ export class Planner {
     return plan;
   }
 
-  async *#run(plan: Plan, goal: Goal, share: Share): AsyncGenerator<Finding> {
+  async *#run(plan: Plan, problem: Problem, goal: Goal, share: Share): AsyncGenerator<Finding> {
     const { executor, executor: { engine } } = this;
     Planner.hasRun = true;
-    await this.admit(plan, goal);
+    await this.admit(plan, problem, goal);
     await engine.prepare(demandOf(plan, this.#work += plan.work));
     // The GPU that the plan was admitted for may have failed to open.
-    await this.admit(plan, goal);
+    await this.admit(plan, problem, goal);
     // One match past the limit shows whether the answer is complete, but that may take too long to learn.
-    const time = engine.capacity.engine === "hardware" ? gpuWork(plan) : plan.work;
+    const time = plan.algorithm === "lattice" ? plan.worstWork : timeOn(engine, plan);
     const stopsAtLimit = time > WORK.long && goal.selection.kind === "all";
     let found = 0n;
     for await (const finding of findingsOf(plan, executor, share)) {

@@ -1,6 +1,6 @@
 // From the steps of a plan to its time on each engine, and to the price that plans are compared by.
 import { GPU_WORK, threadsFor } from "../../executor/costs.ts";
-import type { Demand } from "../../executor/engine.ts";
+import type { Demand, Engine } from "../../executor/engine.ts";
 import { COSTS, RISK, USEFUL_THREADS, WORK } from "../solvers/costs.ts";
 import { type Estimate, timeOf } from "../solvers/solver.ts";
 
@@ -12,6 +12,11 @@ function engineWork({ work, hostWork }: Estimate): number {
 /** The time that a plan would take on a GPU, in the steps of a CPU core. */
 export function gpuWork(plan: Estimate): number {
   return plan.hostWork + engineWork(plan) / (plan.speedup || 1) + plan.starts * COSTS.gpuStart;
+}
+
+/** The time of a plan on an engine that has been opened: on its GPU, or else on one core. */
+export function timeOn({ capacity }: Engine, plan: Estimate): number {
+  return capacity.engine === "hardware" ? gpuWork(plan) : plan.work;
 }
 
 /** The time that a plan would take on the CPU engine, with so many workers. */

@@ -1,25 +1,44 @@
 // What the planner says of a search that it will not run.
 import { InputError, LimitError } from "../../support/errors.ts";
 import { forPrograms, type Message, option, say } from "../../support/message.ts";
+import type { Problem } from "../model/problem.ts";
 import type { Algorithm, Query } from "../model/types.ts";
 import { WORK } from "../solvers/costs.ts";
 import type { Goal } from "../solvers/solver.ts";
 
-/** Why a search that takes as long as `work` steps is refused, and what would shorten it. */
-export function tooLong(work: number, query: Query, { list, limit }: Goal): Message {
-  const steps = work < 1e300 ? `about ${work.toExponential(0)}` : "more than 1e+300";
-  const remedies = [
+/** The most sums of a table that rounding is advised for. */
+const TABLE_SUMS = 1e9;
+
+/** What could shorten the search of a problem, judged by its longest row. */
+function remediesOf(
+  { query, rows, rules, longestRow, constraints, bounds, reach }: Problem,
+  { list, limit, selection }: Goal,
+): (Message | false)[] {
+  const { offsets, units = [] } = rows.held ?? {}, ranks = !!query.rank || selection.kind !== "all";
+  const row = units.slice(offsets?.[longestRow], offsets?.[longestRow + 1]);
+  const repeats = new Set<number | bigint>(row).size < 0.75 * row.length;
+  const sums = Number(reach), tabled = constraints.length === 0;
+  return [
     query.maxSize === undefined
       ? say`Bound the size of a match with ${option("maxSize")}`
       : "Allow smaller matches only",
-    limit === Infinity && say`ask for a few matches with ${option("limit")}`,
-    !query.distinct && say`treat equal values as one with ${option("distinct")}`,
-    list && limit === Infinity && say`only count the matches with ${option("countSums")}`,
+    limit === Infinity && list && say`ask for a few matches with ${option("limit")}`,
+    repeats && !rules.distinct && say`treat equal values as one with ${option("distinct")}`,
+    list && limit === Infinity && !ranks && tabled && sums < TABLE_SUMS &&
+    say`only count the matches with ${option("countSums")}`,
+    rows.places > 0 && tabled && sums / 10 ** rows.places < TABLE_SUMS &&
     say`round the values ${
       query.decimals === undefined ? say`with ${option("decimals")}` : "further"
     } until a table of all sums fits`,
+    bounds.length > 1 && "give fewer targets",
     "use fewer items",
-  ].flatMap((remedy) => remedy ? say`${remedy}, ` : []);
+  ];
+}
+
+/** Why a search that takes as long as `work` steps is refused, and what would shorten it. */
+export function tooLong(work: number, problem: Problem, goal: Goal): Message {
+  const steps = work < 1e300 ? `about ${work.toExponential(0)}` : "more than 1e+300";
+  const remedies = remediesOf(problem, goal).flatMap((remedy) => remedy ? say`${remedy}, ` : []);
   return say`This search would take ${steps} steps, and the limit is ${
     WORK.refused.toExponential(0)
   }. ${remedies}or run it anyway with ${option("force")}.`;

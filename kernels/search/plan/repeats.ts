@@ -59,13 +59,15 @@ function expander(
         Map.groupBy(matches.at(match).indices, (position) => groupOf[position]),
         ([g, { length }]) => [positions.subarray(starts[g], starts[g + 1]), length],
       );
-    const firsts: number[] = [];
+    // A ranking needs as many of each as it keeps. Any other search needs that many in all, and one more.
+    const firsts: number[] = [], ranks = goal.selection.kind === "cheapest";
     let count = 0n;
-    while (firsts.length < matches.length && count <= goal.limit) {
+    while (firsts.length < matches.length && (ranks || count <= goal.limit)) {
       const picks = picksOf(firsts.push(Number(count)) - 1);
-      count += picks.reduce((ways, [{ length }, taken]) => ways * binomial(length, taken), 1n);
+      const ways = picks.reduce((ways, [{ length }, taken]) => ways * binomial(length, taken), 1n);
+      count += ranks && ways > goal.limit ? BigInt(goal.limit) : ways;
     }
-    if (count > goal.limit) count = BigInt(goal.limit + 1);
+    if (count > goal.limit && !ranks) count = BigInt(goal.limit + 1);
     if (!goal.list) return findingOf(mapping, goal, count);
     if (count > Math.min(room, MAX_LISTED)) {
       throw tooManyToList(`at least ${formatCount(count)}`, row.problem.query, goal.limit);

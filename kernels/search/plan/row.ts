@@ -17,7 +17,7 @@ import {
   type Plan,
   type Solver,
 } from "../solvers/solver.ts";
-import { withFallback } from "./fallback.ts";
+import { trialBefore, withFallback } from "./fallback.ts";
 import { priceOf } from "./price.ts";
 import { tooManyToList } from "./refusal.ts";
 import { planGrouped } from "./repeats.ts";
@@ -49,26 +49,38 @@ export function planNothing(algorithm: Plan["algorithm"] = "join"): Plan {
   };
 }
 
-/** The offer with the least price. If its estimate is rough, it may be planned again as it runs. */
+/**
+ * The offer with the least price. If its estimate is rough, it may be planned again as it runs. An offer
+ * that has no estimate has a trial before it.
+ */
 function bestOffer(model: Model, goal: Goal, solvers: Solver[]): Plan | undefined {
   const offers: Plan[] = [];
-  let best: Plan | undefined, chosen: Solver | undefined;
+  let best: Plan | undefined, chosen: Solver | undefined, trial: Plan | undefined;
   for (const solver of solvers) {
     if (best && best.work < solver.planningWork) continue;
     const plan = solver.planModel?.(model, goal, offers);
-    if (plan) offers.push(plan);
-    if (plan && (!best || priceOf(plan) < priceOf(best))) [best, chosen] = [plan, solver];
+    if (plan?.forecast === "none") trial ??= plan;
+    if (!plan || plan.forecast === "none") continue;
+    offers.push(plan);
+    if (!best || priceOf(plan) < priceOf(best)) [best, chosen] = [plan, solver];
   }
+  if (!best) return trial;
   // Shards cannot agree on when to give a plan up, and they must all divide the same one.
-  if (best?.forecast !== "rough" || model.row.problem.part.count > 1) return best;
+  if (model.row.problem.part.count > 1) return best.worstWork < WORK.long ? best : trial ?? best;
   const patience = Math.max(RISK.overrun * best.work, WORK.quick);
   const others = solvers.filter((solver) => solver !== chosen);
-  return withFallback(best, goal, patience, () => {
+  const sure = best.forecast === "firm" ? best : withFallback(best, goal, patience, () => {
     // Matches have proved rarer than estimated, so the plans for there being none are asked for too.
     const whole = model.count === 0 ? undefined : bestOffer({ ...model, count: 0 }, goal, solvers);
     const isNew = whole && (whole.algorithm !== best.algorithm || whole.method !== best.method);
-    return cheapest([isNew ? whole : undefined, bestOffer(model, goal, others)], priceOf);
+    const ends = (plan?: Plan): boolean =>
+      plan?.algorithm !== "lattice" || plan.worstWork < Infinity || best.worstWork >= WORK.refused;
+    return cheapest(
+      [isNew ? whole : undefined, bestOffer(model, goal, others)].filter(ends),
+      priceOf,
+    );
   });
+  return trial && best.worstWork >= WORK.dive ? trialBefore(trial, sure, goal) : sure;
 }
 
 /** The best offer for a model, with equal items taken as one or not. */
@@ -141,7 +153,7 @@ export function planRow(
   terms: Terms,
 ): Plan | undefined {
   const model = presolve(problem, row, ranges);
-  if (!model || isInfeasible(model)) {
+  if (!model || !model.wide && isInfeasible(model)) {
     const [first, ...others] = new Set(terms.solvers.map(({ algorithm }) => algorithm));
     return planNothing(others.length === 0 ? first : undefined);
   }

@@ -1,4 +1,5 @@
 import { TimeUp } from "../../executor/executor.ts";
+import type { Decimal } from "../model/decimal.ts";
 import type { Finding } from "../model/hits.ts";
 import type { Problem } from "../model/problem.ts";
 import type { Plan } from "../solvers/solver.ts";
@@ -7,6 +8,10 @@ import type { Plan } from "../solvers/solver.ts";
 export interface Selector {
   /** The plan whose findings go to the caller. */
   plan(problem: Problem): Plan | Promise<Plan>;
+  /** Searches on once every problem has been run, if it has put any work off. */
+  finish?(): AsyncIterable<Finding>;
+  /** For a ranking: a score that no match can beat. */
+  bound?(): Decimal;
   /** The findings that it has held back, for when the problems end or the time is up. */
   rest(): Iterable<Finding>;
   /** Whether a match has been left out, or may have been. */

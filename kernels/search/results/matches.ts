@@ -60,6 +60,13 @@ function toDouble(units: number | bigint, places: number): number {
   return exactDouble(formatDecimal(units, places), "Read `values` from each match.");
 }
 
+function toInt64(units: number | bigint): bigint {
+  if (BigInt.asIntN(64, BigInt(units)) === BigInt(units)) return BigInt(units);
+  throw new LimitError(
+    `${units} is too wide for a BigInt64Array. Read \`values\` from each match.`,
+  );
+}
+
 /** {@link Matches} over the packed hits of some batches. */
 export class PackedMatches implements Matches {
   readonly length: number = 0;
@@ -114,7 +121,7 @@ export class PackedMatches implements Matches {
       ? Int32Array
       : BigInt64Array;
     const records = new Kind(this.length * width);
-    const convert = Kind === Float64Array ? toDouble : Kind === Int32Array ? Number : BigInt;
+    const convert = Kind === Float64Array ? toDouble : Kind === Int32Array ? Number : toInt64;
     let at = 0;
     for (const { matches: hits, length } of this.#pieces) {
       const { places } = hits.origin;

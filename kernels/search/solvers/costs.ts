@@ -21,9 +21,14 @@ export const COSTS = {
   score: 4,
   path: 150,
   table: 5e4,
+  /** Knapsack: setting an item up; merging a state. */
+  item: 1e3,
+  state: 8,
   /** Branch: a node of the search tree; a word of the table of reachable sums, for one item. */
   node: 40,
   bitmap: 2,
+  /** Lattice: a node of a beam. */
+  beamNode: 20,
   /** Presolving one item at a leaf of a walk whose leaves are joined. */
   leafItem: 320,
   /** Unpacking a match, to rank it or to count it by a key. */
@@ -48,10 +53,18 @@ export const KERNELS = {
   hashed: { speedup: 800 },
   hashTables: { speedup: 400 },
   tally: { speedup: 50 },
+  beam: { speedup: 250 },
 } as const satisfies Record<string, KernelSpeed>;
 
 /** A solver is not asked for its plan once another has offered one of less work than this. */
-export const PLANNING = { tally: 1e5, join: 1e6, walk: 1e6, core: 1e7, rows: 1e6 } as const;
+export const PLANNING = {
+  tally: 1e5,
+  join: 1e6,
+  walk: 1e6,
+  core: 1e7,
+  lattice: 3e8,
+  rows: 1e6,
+} as const;
 
 /** Amounts of work at which the planner decides differently. */
 export const WORK = {
@@ -80,6 +93,16 @@ export const RISK = {
   overrun: 16,
   /** An explanation gives the worst case if it is more than this many times the estimate. */
   foreseen: 5,
+} as const;
+
+/** The steps that the lattice solver spends on a basis between two of its beams, and before it starts more. */
+export const LATTICE = {
+  firstSlice: 4e6,
+  /** A slice is this share of all the steps so far, up to a most for each engine. */
+  sliceShare: 1 / 16,
+  cpuSlice: 2e8,
+  gpuSlice: 1.2e9,
+  alone: 5e7,
 } as const;
 
 /** A count is made before a long listing if it is this many times quicker. */

@@ -33,6 +33,8 @@ export interface Goal {
   /** A solver may stop at one match more than this. */
   limit: number;
   memory: PlannedMemory;
+  /** It decides the choices that a solver makes at random. */
+  seed: number;
 }
 
 /** What a plan would do, and its cost in steps. */

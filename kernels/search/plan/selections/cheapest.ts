@@ -1,26 +1,27 @@
-// Ranking by size or by weights, for one row and target. A table of best scores, or a listing of every
+// Ranking by size or by weights, for one row and target. Under one capacity, that is the knapsack
+// solver's job. Otherwise a table of best scores, or a listing of every
 // match, takes a known time. Branch and bound mostly takes far less but may take far more, so it has
 // a trial first.
-import type { Best } from "../../../executor/collectors/best.ts";
-import type { Finding, Selected } from "../../model/hits.ts";
+import type { Finding } from "../../model/hits.ts";
 import { type Model, sizesOf } from "../../model/model.ts";
 import { presolve } from "../../model/presolve.ts";
 import type { Problem } from "../../model/problem.ts";
 import { rangesOf } from "../../model/targets.ts";
 import { enumerationWork } from "../../solvers/branch/branch.ts";
 import { COSTS, RISK, WORK } from "../../solvers/costs.ts";
-import { cheapest, findingsOf, type Plan } from "../../solvers/solver.ts";
+import { cheapest, findingsOf, type Goal, type Plan } from "../../solvers/solver.ts";
 import { trialBefore } from "../fallback.ts";
 import type { Planner } from "../planner.ts";
 import { priceOf } from "../price.ts";
+import { planGrouped } from "../repeats.ts";
 import { planNothing } from "../row.ts";
-import { directOr, offerListing, until } from "./collecting.ts";
+import { type Bounded, directOr, offerListing, until } from "./collecting.ts";
 
 /** Iterative deepening: searches each size in turn, from the least, until `best` needs no larger. */
 function planDeepening(
   planner: Planner,
   model: Model,
-  best: Best<Selected, bigint>,
+  best: Bounded,
 ): Plan | undefined {
   const { row: { problem } } = model, [first, last] = sizesOf(model);
   const goal = planner.goal(true, best.size);
@@ -67,23 +68,33 @@ function planDeepening(
 export function planCheapest(
   planner: Planner,
   problem: Problem,
-  best: Best<Selected, bigint>,
+  best: Bounded,
+  model: Model | undefined = presolve(
+    problem,
+    0,
+    rangesOf(problem.bounds, problem.rows.places, problem.reach),
+  ),
 ): Plan {
-  const { rows, bounds, reach, objective } = problem, { algorithm } = planner.options;
-  const model = presolve(problem, 0, rangesOf(bounds, rows.places, reach));
+  const { objective } = problem, { algorithm } = planner.options;
   if (!model) return planNothing(algorithm);
   const selection = { kind: "cheapest", objective, bound: () => best.bound } as const;
   const goal = planner.goal(true, best.size, selection);
-  const offers = planner.solversFor(goal).flatMap((solver) =>
-    solver.planModel?.(model, goal, []) ?? []
-  );
-  const direct = cheapest(offers.filter(({ forecast }) => forecast !== "none"));
-  const sure = directOr(planner, direct, () => offerListing(planner, problem));
-  if (sure && sure.worstWork < WORK.dive && (!algorithm || sure === direct)) return sure;
-  const trial = objective
-    ? offers.find(({ forecast }) => forecast === "none")
-    : planDeepening(planner, model, best);
-  const plan = trial ? trialBefore(trial, sure, goal) : sure;
+  const planOf = (model: Model, goal: Goal): Plan | undefined => {
+    const offers = planner.solversFor(goal).flatMap((solver) =>
+      solver.planModel?.(model, goal, []) ?? []
+    );
+    // The knapsack solver is never much slower than a table, and mostly far faster.
+    const knapsack = offers.find(({ algorithm }) => algorithm === "knapsack");
+    if (knapsack) return knapsack;
+    const direct = cheapest(offers.filter(({ forecast }) => forecast !== "none"));
+    const sure = directOr(planner, direct, () => offerListing(planner, model.row.problem));
+    if (sure && sure.worstWork < WORK.dive && (!algorithm || sure === direct)) return sure;
+    const trial = objective
+      ? offers.find(({ forecast }) => forecast === "none")
+      : planDeepening(planner, model, best);
+    return trial ? trialBefore(trial, sure, goal) : sure;
+  };
+  const plan = planGrouped(model, goal, planOf) ?? planOf(model, goal);
   if (!plan) throw planner.unable(problem);
   return plan;
 }

@@ -6,11 +6,16 @@ import { presolve } from "../../model/presolve.ts";
 import { type Problem, rowOf, targetOf } from "../../model/problem.ts";
 import { rangesOf } from "../../model/targets.ts";
 import { unpack } from "../../results/selected.ts";
-import { COSTS, WORK } from "../../solvers/costs.ts";
+import { COSTS, RISK, WORK } from "../../solvers/costs.ts";
 import { cheapest, findingsOf, type Plan, withHostWork } from "../../solvers/solver.ts";
 import { planEach, samplesOf } from "../each.ts";
-import { thenRest } from "../selector.ts";
 import { hasModels, type Planner } from "../planner.ts";
+
+/** What a search that prunes needs of a collector: how many matches it keeps, and its bound as that stands. */
+export interface Bounded {
+  readonly size: number;
+  readonly bound: bigint | undefined;
+}
 
 /** Passes findings on until there are `enough`. It returns whether they came to their end. */
 export async function* until(
@@ -29,22 +34,15 @@ export async function* until(
   }
 }
 
-/** A plan whose matches go to a collector's `add`. It gives only the findings of `rest`, after those. */
-export function into(
-  plan: Plan,
-  add: (match: Selected) => void,
-  rest: () => Iterable<Finding> = () => [],
-): Plan {
+/** A plan whose matches go to a collector's `add`, and that gives no findings. */
+export function into(plan: Plan, add: (match: Selected) => void): Plan {
   return {
     ...plan,
-    run(executor, share): AsyncIterable<Finding> {
-      async function* collected(): AsyncGenerator<Finding> {
-        for await (const finding of findingsOf(plan, executor, share)) {
-          await unpack(finding, executor, add);
-        }
-        yield* [];
+    async *run(executor, share): AsyncGenerator<Finding> {
+      for await (const finding of findingsOf(plan, executor, share)) {
+        await unpack(finding, executor, add);
       }
-      return thenRest(collected(), rest);
+      yield* [];
     },
   };
 }
@@ -98,7 +96,9 @@ export function wholeListing(planner: Planner, problem: Problem, cases: number):
   const plan = algorithm ? undefined : offerListing(planner, problem);
   if (!plan) return undefined;
   const search = plan.worstWork - plan.unpacking;
-  const shared = cases > problem.rows.length && search < WORK.long && plan.unpacking < search;
+  // A listing that the time limit cuts short may have nothing for any target.
+  const affordable = Math.min(WORK.long, RISK.trialShare * planner.executor.timeLeft * 1e6);
+  const shared = cases > problem.rows.length && search < affordable && plan.unpacking < search;
   return shared || plan.worstWork < WORK.quick + COSTS.case * cases ? plan : undefined;
 }
 

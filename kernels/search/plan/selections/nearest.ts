@@ -3,7 +3,7 @@ import { Best } from "../../../executor/collectors/best.ts";
 import { WHOLE } from "../../../support/span.ts";
 import { least, most } from "../../../support/bigints.ts";
 import { addDecimals, rescale, tenTo } from "../../model/decimal.ts";
-import { type Finding, type Selected, sumOf } from "../../model/hits.ts";
+import { type Finding, sumOf } from "../../model/hits.ts";
 import type { Model } from "../../model/model.ts";
 import { presolve } from "../../model/presolve.ts";
 import type { Problem } from "../../model/problem.ts";
@@ -17,7 +17,7 @@ import { findingsOf, type Goal, type Plan } from "../../solvers/solver.ts";
 import { hasModels, type Planner } from "../planner.ts";
 import { planNothing } from "../row.ts";
 import { planCheapest } from "./cheapest.ts";
-import { planListing, until } from "./collecting.ts";
+import { type Bounded, planListing, until } from "./collecting.ts";
 
 /** The searches of a ranking by error report no progress, since their number is not known. */
 const UNWEIGHED = { part: WHOLE, weight: 0 };
@@ -58,7 +58,7 @@ class Nearest {
     private readonly problem: Problem,
     private readonly target: Bounds,
     private readonly ranking: ErrorRanking,
-    private readonly best: Best<Selected, bigint>,
+    private readonly best: Bounded,
   ) {
     this.#allowed = rangesOf(problem.bounds, problem.rows.places, problem.reach);
     if (hasModels(problem)) this.#model = presolve(problem, 0, this.#ranges());

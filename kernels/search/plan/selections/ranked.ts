@@ -3,19 +3,21 @@
 import { Best } from "../../../executor/collectors/best.ts";
 import { BestEach } from "../../../executor/collectors/best_each.ts";
 import { WHOLE } from "../../../support/span.ts";
+import type { Decimal } from "../../model/decimal.ts";
 import type { Finding, Selected } from "../../model/hits.ts";
 import { partOfCase } from "../../model/part_of_case.ts";
 import type { Problem } from "../../model/problem.ts";
-import { type ErrorRanking, type Ranking, rankingOf, UNRANKED } from "../../model/ranking.ts";
+import { type Ranking, rankingOf, UNRANKED } from "../../model/ranking.ts";
 import { findingsFrom, roomFor, SELECTED } from "../../results/selected.ts";
 import { findingsOf, type Plan } from "../../solvers/solver.ts";
 import type { Planner } from "../planner.ts";
 import type { Selector } from "../selector.ts";
 import { planNothing } from "../row.ts";
-import { planCheapest } from "./cheapest.ts";
+import { leastScoreOf } from "./bound.ts";
 import { planClosest } from "./closest.ts";
 import { eachRow, eachTarget, into, planListing, until, wholeListing } from "./collecting.ts";
-import { planNearest } from "./nearest.ts";
+import { planRanked } from "./pruning.ts";
+import { type Case, Shares } from "./shares.ts";
 
 type Ranked = Best<Selected, bigint>;
 
@@ -23,9 +25,13 @@ export class RankedSelector implements Selector {
   #ranking: Ranking = UNRANKED;
   /** The best of all rows and targets. It is made for the first problem, which shows the ranking. */
   #overall?: Ranked;
+  #first?: Problem;
   #cut = false;
+  readonly #shares: Shares;
 
-  constructor(private readonly planner: Planner) {}
+  constructor(private readonly planner: Planner) {
+    this.#shares = new Shares(planner.executor);
+  }
 
   #findingsOf(best: Ranked): Iterable<Finding> {
     const kept = best.sorted();
@@ -41,14 +47,27 @@ export class RankedSelector implements Selector {
     return [];
   }
 
+  /** A plan whose matches are collected, as one that takes its turn among the others. */
+  #inTurn(plan: Plan, release: Case["release"], part: Problem["part"], share: number): Plan {
+    return {
+      ...plan,
+      run: (executor, { weight }) => {
+        let turns = 0;
+        const search = (): AsyncIterable<Finding> =>
+          findingsOf(plan, executor, { part, weight: turns++ > 0 ? 0 : weight });
+        return this.#shares.start({ search, release }, share * weight);
+      },
+    };
+  }
+
   /** A plan that lists matches of any of a problem's rows and targets, as one that collects them. */
-  #collectingAll(plan: Plan, { centres }: Problem): Plan {
+  #collectingAll(plan: Plan, { centres, part }: Problem): Plan {
     const { limitEach } = this.planner.options;
     if (!limitEach) return into(plan, (match) => this.#overall!.add(match));
     const caseOf = ({ hit }: Selected): number => hit.row * centres.length + hit.target;
     const each = new BestEach(SELECTED, this.#ranking.costOf, limitEach, caseOf);
-    const rest = () => each.sorted().values().flatMap((best) => this.#release(best));
-    return into(plan, (match) => each.add(match), rest);
+    const release = () => each.sorted().values().flatMap((best) => this.#release(best));
+    return this.#inTurn(into(plan, (match) => each.add(match)), release, part, 0);
   }
 
   /**
@@ -56,12 +75,11 @@ export class RankedSelector implements Selector {
    * `tied` if they are those of the least error.
    */
   #planCase(problem: Problem, best: Ranked, tied: boolean): Plan {
-    const { planner } = this, { query: { rank }, centres, bounds: [{ id }] } = problem;
+    const { planner } = this, { rank } = problem.query;
     const listing = tied ? wholeListing(planner, problem, 1) : undefined;
     if (listing) return listing;
-    const pruned = rank === "error"
-      ? !tied && planNearest(planner, problem, centres[id], this.#ranking as ErrorRanking, best)
-      : rank && planCheapest(planner, problem, best);
+    const pruned = rank && !(tied && rank === "error") &&
+      planRanked(planner, problem, this.#ranking, best);
     const plan = pruned || planner.plan(problem, planner.goal(true, best.size));
     return {
       ...plan,
@@ -85,21 +103,18 @@ export class RankedSelector implements Selector {
     const search = closest
       ? planClosest(this.planner, problem, true, (ties) => this.#planCase(ties, best, true))
       : this.#planCase(problem, best, false);
-    const plan = into(
-      search,
-      (match) => best.add(match),
+    return this.#inTurn(
+      into(search, (match) => best.add(match)),
       () => limitEach ? this.#release(best) : [],
+      WHOLE,
+      1,
     );
-    return {
-      ...plan,
-      run: (executor, { weight }) => findingsOf(plan, executor, { part: WHOLE, weight }),
-    };
   }
 
   plan(problem: Problem): Plan {
     const { planner, planner: { options: { limit = Infinity, limitEach, closest } } } = this;
     if (!this.#overall) {
-      this.#ranking = rankingOf(problem);
+      this.#ranking = rankingOf(this.#first = problem);
       // Under a limit of 0, one match shows whether there are any.
       this.#overall = new Best(SELECTED, this.#ranking.costOf, Math.max(limit, 1));
     }
@@ -117,11 +132,20 @@ export class RankedSelector implements Selector {
     return eachRow(problem, (row) => eachTarget(row, (single) => this.#collectingCase(single)));
   }
 
-  rest(): Iterable<Finding> {
-    return this.#overall ? this.#findingsOf(this.#overall) : [];
+  finish(): AsyncIterable<Finding> {
+    return this.#shares.finish();
+  }
+
+  *rest(): Generator<Finding> {
+    yield* this.#shares.rest();
+    if (this.#overall) yield* this.#findingsOf(this.#overall);
   }
 
   isCut(): boolean {
     return this.#cut || !!this.#overall?.cut;
+  }
+
+  bound(): Decimal {
+    return leastScoreOf(this.planner.query, this.#first);
   }
 }

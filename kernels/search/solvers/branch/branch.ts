@@ -13,7 +13,7 @@ import {
   widthOf,
 } from "../../model/estimate.ts";
 import { ChoiceList, type Finding } from "../../model/hits.ts";
-import type { Model } from "../../model/model.ts";
+import type { Knapsack, Model } from "../../model/model.ts";
 import { hullOf, type Range } from "../../model/targets.ts";
 import { COSTS, IMPROVEMENTS, PLANNING } from "../costs.ts";
 import {
@@ -28,14 +28,21 @@ import {
   steered,
 } from "../solver.ts";
 import { shapeOf, SumBitset } from "../tally/bitset.ts";
+import { isSparse, Propagation } from "./propagation.ts";
 import { Walk } from "./walk.ts";
 
 /** The nodes of one batch, and the words of its matches. */
 export const BATCH_NODES = 2 ** 16;
 const BATCH_WORDS = 2 ** 18;
 
+export type Search = Walk | Propagation;
+
+export function searchOf(knapsack: Knapsack, part: Part): Search {
+  return new (isSparse(knapsack) ? Propagation : Walk)(knapsack, part);
+}
+
 /** Walks on for one batch, and takes at most `wanted` matches. */
-function walkOn(walk: Walk, model: Model, goal: Goal, wanted: number): Finding | undefined {
+function walkOn(walk: Search, model: Model, goal: Goal, wanted: number): Finding | undefined {
   const choices = new ChoiceList();
   let count = 0;
   const visit = ({ id }: Range): void => {
@@ -58,12 +65,17 @@ function* batchesOf(
   part: Part,
   weight: number,
 ): Generator<Batch<Finding>> {
-  const walk = new Walk(model, part);
-  const shape = walk.slack === 0 ? shapeOf(model, goal.memory.table) : undefined;
+  const walk = searchOf(model, part);
+  const shape = walk instanceof Walk && walk.slack === 0
+    ? shapeOf(model, goal.memory.table)
+    : undefined;
   let [found, reported] = [0, 0];
   while (!walk.done && found <= goal.limit) {
     // The table is filled once the walk has cost a quarter as much, so neither can waste much.
-    if (shape && !walk.reachable && 4 * COSTS.node * walk.steps > COSTS.bitmap * shape.passes) {
+    if (
+      shape && walk instanceof Walk && !walk.reachable &&
+      4 * COSTS.node * walk.steps > COSTS.bitmap * shape.passes
+    ) {
       walk.reachable = yield* inBatches(new SumBitset(shape).fill(model));
     }
     const batch = {
@@ -104,6 +116,14 @@ export function planWholeWalk(model: Model, goal: Goal): BatchPlan {
 /** The walk of a model, costed by the nodes that its bounds are expected to leave. */
 export function planWalk(model: Model, goal: Goal): BatchPlan {
   const { rough, ranges, sized, minSize, maxSize } = model;
+  if (isSparse(model)) {
+    const plan = planWholeWalk(model, goal),
+      work = Math.min(plan.work, COSTS.node * rough.length * model.sides.length);
+    const method = `propagates ${formatCount(model.sides.length)} constraints over ${
+      formatCount(rough.length)
+    } items`;
+    return { ...plan, forecast: "none", work, hostWork: work, method };
+  }
   const { node, bitmap } = COSTS;
   const { low, high } = hullOf(ranges);
   const candidates = expectedCandidates(model), selectivity = jointSelectivity(model);

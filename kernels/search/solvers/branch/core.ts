@@ -25,6 +25,7 @@ import { planJoin } from "../join/join.ts";
 import { type BatchPlan, cheapest, type Goal, type Solver, steered, timeOf } from "../solver.ts";
 import { BATCH_NODES, BRANCH, planWalk } from "./branch.ts";
 import { type Aim, type Choice, climb } from "./climb.ts";
+import { isSparse } from "./propagation.ts";
 import { Walk } from "./walk.ts";
 
 /** The bits of choice in the cores that are considered. The largest suit small sizes only. */
@@ -261,6 +262,8 @@ export const core: Solver = {
   planModel(model, goal, rivals) {
     // Without a limit every leaf is joined, which is slower than one join of all the items.
     const outdone = rivals.some(({ algorithm, work }) => algorithm === "join" || work < WORK.quick);
-    return goal.limit === Infinity && outdone ? undefined : planCore(steered(model, goal), goal);
+    return goal.limit === Infinity && outdone || isSparse(model)
+      ? undefined
+      : planCore(steered(model, goal), goal);
   },
 };

@@ -13,9 +13,8 @@ import { extentOf, type Model, multiple, rowsOf, type Side, totalOf } from "../.
 import { costsOf, gcd } from "../../model/presolve.ts";
 import { COSTS } from "../costs.ts";
 import { findingOf, type Goal, onHost, type Solver } from "../solver.ts";
-import { BATCH_NODES, BRANCH, enumerationWork } from "./branch.ts";
+import { BATCH_NODES, BRANCH, enumerationWork, type Search, searchOf } from "./branch.ts";
 import { dualsOf } from "./duals.ts";
-import { Walk } from "./walk.ts";
 
 /** Multipliers are whole numbers of this many parts of a cost. */
 const PARTS = 2n ** 80n;
@@ -84,9 +83,15 @@ export function isInfeasible(model: Model): boolean {
   return finish(relaxed(model, values.map(() => 0n))).floor > 0n;
 }
 
+/** A cost that no match of a model is below. */
+export function leastCostOf(model: Model, costs: bigint[]): bigint {
+  const { floor, rows: [{ low }] } = finish(relaxed(model, costs));
+  return most(low, floor / PARTS + BigInt(floor % PARTS > 0n));
+}
+
 /** A walk over the changes of some `items`, to the matches whose cost is from `low` to `high`. */
 class Pass {
-  readonly walk: Walk;
+  readonly walk: Search;
   readonly #items: number[];
   /** The objective over the changes, and its sum without any. */
   readonly #objective: Side;
@@ -118,7 +123,7 @@ class Pass {
     [this.#objective, this.#base] = [sides[0], high - sides[0].high];
     const values = items.map((k) => abs(reduced[k]) / this.#unit);
     const uses = Float64Array.from(items, (k) => model.uses[k]);
-    this.walk = new Walk({
+    this.walk = searchOf({
       values,
       rough: Float64Array.from(values, Number),
       uses,

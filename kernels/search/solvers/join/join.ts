@@ -10,6 +10,7 @@ import { planSorted } from "./sorted/plan.ts";
 
 /** The cheapest join of a model, unless its tables would be too large. */
 export function planJoin(model: Model, goal: Goal): BatchPlan | undefined {
+  if (model.wide) return planHashed(model, goal);
   return cheapest([planHashed(model, goal), planSorted(model, goal)], timeOf);
 }
 

@@ -4,6 +4,7 @@ import type { Work } from "../../../executor/pace.ts";
 import type { Device, Storage } from "../../../runtime/storage.ts";
 import { once } from "../../../support/once.ts";
 import { cutSpan, sizeOf, type Span } from "../../../support/span.ts";
+import { narrow } from "../../model/exact_rows.ts";
 import type { Finding } from "../../model/hits.ts";
 import { pickRows } from "../../model/pack_rows.ts";
 import { wordsOn } from "../../model/prepared.ts";
@@ -60,7 +61,7 @@ export function* batchesOf(
   const memory = Math.min(bytes / 2, arrayBytes), { kernel, stepsEach } = costOf(job, tables);
   const rowBytes = held
     ? 4 +
-      held.units.byteLength / Math.max(held.length, 1) *
+      narrow(held.units).byteLength / Math.max(held.length, 1) *
         Math.min(1, combinations.width / longest || 0)
     : 8;
   /** The pieces of one dimension, each position of which has so many candidates. */

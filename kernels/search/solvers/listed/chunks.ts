@@ -2,7 +2,7 @@
 import { cutSpan, sizeOf, type Span } from "../../../support/span.ts";
 import { countUpTo, WordList, wordsOf } from "../../../support/words.ts";
 import { type Combinations, MAX_REPEATS } from "../../model/combinations.ts";
-import type { ExactRows } from "../../model/exact_rows.ts";
+import { type ExactRows, narrow } from "../../model/exact_rows.ts";
 import type { RowSource } from "../../model/row_source.ts";
 import { recycle } from "../../model/spares.ts";
 import type { Listing, Tile } from "./listing.ts";
@@ -13,7 +13,7 @@ const CHUNK_BYTES = 2 ** 25;
 const READS_AHEAD = 3;
 
 export function plainRows({ offsets, units }: ExactRows): PlainRows {
-  return { offsets, words: wordsOf(units), wide: units instanceof BigInt64Array };
+  return { offsets, words: wordsOf(narrow(units)), wide: units instanceof BigInt64Array };
 }
 
 /** Yields `make` of each span in order, with a few calls started early so that reads overlap. */

@@ -9,6 +9,7 @@ import { countUpTo } from "../../../support/words.ts";
 import { type Combinations, filtered } from "../../model/combinations.ts";
 import { meetsLinear } from "../../model/constraints.ts";
 import { enumerable, enumerate, type Extent } from "../../model/enumerate.ts";
+import { narrow } from "../../model/exact_rows.ts";
 import type { Finding } from "../../model/hits.ts";
 import type { Problem } from "../../model/problem.ts";
 import { rangesOf } from "../../model/targets.ts";
@@ -50,7 +51,7 @@ function tableExtent({ rows, rules, longest, combinations }: Problem): Extent | 
 function planListed(problem: Problem, goal: Goal): Plan | undefined {
   const { rows, longest, combinations } = problem;
   const extent = tableExtent(problem);
-  if (!extent) return undefined;
+  if (!extent || problem.wide) return undefined;
   const { count, size, repeats } = extent;
   const ranges = rangesOf(problem.bounds, rows.places, problem.reach);
   const candidates = rows.length * ranges.length * count;
@@ -67,7 +68,7 @@ function planListed(problem: Problem, goal: Goal): Plan | undefined {
     hostWork,
     worstWork: work,
     tableBytes: 4 * count * (combinations ? size : 3 * size),
-    batchBytes: (rows.held?.units.byteLength ?? 2 ** 25) +
+    batchBytes: (rows.held ? narrow(rows.held.units).byteLength : 2 ** 25) +
       (masked ? candidates / 128 : 8 * rows.length * count),
     speedup: KERNELS.tables.speedup,
     starts: 1,

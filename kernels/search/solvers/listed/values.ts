@@ -3,7 +3,7 @@ import { OutOfMemoryError } from "../../../support/errors.ts";
 import type { Span } from "../../../support/span.ts";
 import { countUpTo } from "../../../support/words.ts";
 import type { Combinations } from "../../model/combinations.ts";
-import { type Units, unitsLike } from "../../model/exact_rows.ts";
+import { narrow, type Units, unitsLike } from "../../model/exact_rows.ts";
 import { pickRows } from "../../model/pack_rows.ts";
 import { isStream } from "../../model/query.ts";
 import type { RowSource } from "../../model/row_source.ts";
@@ -68,7 +68,7 @@ export function heldValues(
   const held = rows.offsets[span[1]] - rows.offsets[span[0]];
   if (8 * matches.length * all.longest > Math.min(held, FETCHED_VALUES)) {
     const { offsets, units } = pickRows(rows, [...span], [0, all.width]);
-    return { starts: offsets, units: units.slice(), of: "rows", bytes: units.byteLength };
+    return { starts: offsets, units: units.slice(), of: "rows", bytes: narrow(units).byteLength };
   }
   const plan = planGather(matches, all);
   const { firsts, starts } = plan;
@@ -79,11 +79,11 @@ export function heldValues(
       units[at] = rows.units[base + all.indices[k]];
     }
   }
-  return { starts, units, of: "matches", bytes: units.byteLength };
+  return { starts, units, of: "matches", bytes: narrow(units).byteLength };
 }
 
 function widened(units: Units): BigInt64Array {
-  return units instanceof Int32Array ? BigInt64Array.from(units, BigInt) : units;
+  return units instanceof BigInt64Array ? units : BigInt64Array.from(units as Int32Array, BigInt);
 }
 
 /** The values of matches in rows that are not in memory. It reads the arrays a second time. */
@@ -109,7 +109,7 @@ export async function fetchValues(
         into[k + shift] = from[(indices[k] - first) * stride + row];
       }
     });
-    recycle(chunk.units);
+    recycle(narrow(chunk.units));
   }
-  return { starts, units, of: "matches", bytes: units.byteLength };
+  return { starts, units, of: "matches", bytes: narrow(units).byteLength };
 }

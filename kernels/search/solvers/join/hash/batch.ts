@@ -3,12 +3,13 @@ import type { Batch, Capacity, EngineBatch } from "../../../../executor/batch.ts
 import type { Cpu } from "../../../../executor/cpu.ts";
 import { concat } from "../../../../runtime/element.ts";
 import type { Device } from "../../../../runtime/storage.ts";
+import { least } from "../../../../support/bigints.ts";
 import { DeviceLostError } from "../../../../support/errors.ts";
 import { once } from "../../../../support/once.ts";
 import { cutSpan, type Part, sizeOf, type Span, WHOLE } from "../../../../support/span.ts";
 import { wordsOf, wrappedBounds } from "../../../../support/words.ts";
-import type { Finding } from "../../../model/hits.ts";
-import { type Model, multiple, type Side } from "../../../model/model.ts";
+import { ChoiceList, type Choices, type Finding } from "../../../model/hits.ts";
+import { type Model, multiple, rangesMet, type Side } from "../../../model/model.ts";
 import { gcd } from "../../../model/presolve.ts";
 import type { Range } from "../../../model/targets.ts";
 import { COSTS, KERNELS } from "../../costs.ts";
@@ -127,7 +128,7 @@ export function* batchesOf(
         [{ weights: values }, ...checks].flatMap(({ weights }) => items.map((k) => weights[k])),
       ),
     ),
-    list: job.goal.list,
+    list: job.goal.list || job.system.model.wide,
     room: Math.max(
       1,
       Math.floor(Math.min(MAX_HITS, capacity.bytes / 16 / HIT_BYTES, capacity.arrayBytes / 32)),
@@ -246,7 +247,7 @@ class HashBatch implements EngineBatch<Finding> {
           (sum, [item, times]) => sum + multiple(weights[item], times),
           0n,
         );
-        return { low: low - taken, high: high - taken };
+        return { low: low - taken, high: least(high, low + 2n ** 64n - 1n) - taken };
       },
     );
     return { ...task, classes, halves, bounds: wrappedBounds(bounds) };
@@ -254,14 +255,14 @@ class HashBatch implements EngineBatch<Finding> {
 
   #finding({ count, tuples }: Hashed = { count: 0, tuples: new Uint32Array() }): Finding {
     const { system: { model }, goal, task: { ends }, items, outer, turn } = this.join;
-    if (!goal.list) return findingOf(model, goal, BigInt(count));
+    if (!goal.list && !model.wide) return findingOf(model, goal, BigInt(count));
     const runs = ends.map((end, r) => items.slice(ends[r - 1] ?? 0, end));
     // A GPU gives them in any order, and a search must repeat.
     const order = new Uint32Array(count).map((_, k) => 4 * k).sort((a, b) =>
       tuples[a + 1] - tuples[b + 1] || tuples[a + 3] - tuples[b + 3] || tuples[a] - tuples[b] ||
       tuples[a + 2] - tuples[b + 2]
     );
-    return findingOf(model, goal, BigInt(count), {
+    const hits: Choices = {
       length: count,
       targetAt: () => turn.id,
       read(index, into): void {
@@ -269,6 +270,19 @@ class HashBatch implements EngineBatch<Finding> {
         for (const [item, times] of outer) choose(item, times);
         runs.forEach((run, r) => decode(model.uses, run, tuples[order[index] + r], choose));
       },
-    });
+    };
+    const matches = model.wide ? exactly(model, hits) : hits;
+    return findingOf(model, goal, BigInt(matches.length), goal.list ? matches : undefined);
   }
+}
+
+/** The hits that are matches. The engines have added them up only modulo 2^64. */
+function exactly(model: Model, hits: Choices): Choices {
+  const matches = new ChoiceList();
+  for (let index = 0; index < hits.length; index++) {
+    const chosen: number[] = [], target = hits.targetAt(index);
+    hits.read(index, { choose: (item, times) => chosen.push(item, times) });
+    if (rangesMet(model, chosen).some(({ id }) => id === target)) matches.push(target, chosen);
+  }
+  return matches;
 }

@@ -129,24 +129,32 @@ export function planHashed(model: Model, goal: Goal): BatchPlan | undefined {
   const { uses, ranges, sides } = model;
   const bits = bitsOf(uses), hasEquation = sides.some(({ low, high }) => low === high);
   if (uses.length > MAX_ITEMS || uses.length * sides.length > MAX_WEIGHTS) return undefined;
-  if (uses.some((most) => most > MAX_USES) || bits < MIN_BITS && !hasEquation) return undefined;
+  if (uses.some((most) => most > MAX_USES) || bits < MIN_BITS && !hasEquation && !model.wide) {
+    return undefined;
+  }
   const ways = [true, false].filter((hashed) =>
     hashed ? !narrows(goal) && widthOf(ranges) <= MAX_POINTS : hasEquation
   );
-  return cheapest(ways.map((hashed) => {
-    const system = systemOf(model, hashed);
-    // Where one hash has more sums than a class, sorting them counts their matches far sooner.
-    const crowded = halvesOf(uses).some((half) =>
-      collisionsOf(system.hashes, uses, half) > SHAPES.cpu.sums
-    );
-    if (crowded) return undefined;
-    const all = hashed ? expectedCandidates({ ...model, sized: false }) : 2 ** bits * ranges.length;
-    // A count must look at every hit, where a sorted join would count them by the span.
-    const repeats = goal.list ? 0 : multiplicityOf(system.hashes, uses);
-    return planOfSystem(
-      system,
-      goal,
-      Math.max(all * jointSelectivity(model, system.equations), repeats),
-    );
-  }));
+  return cheapest(
+    ways.slice(0, model.wide ? 1 : 2).map((hashed) => {
+      const system = systemOf(model, hashed);
+      // No other join takes wide sums, and doubles cannot estimate them.
+      if (model.wide) return planOfSystem(system, goal, multiplicityOf(system.hashes, uses));
+      // Where one hash has more sums than a class, sorting them counts their matches far sooner.
+      const crowded = halvesOf(uses).some((half) =>
+        collisionsOf(system.hashes, uses, half) > SHAPES.cpu.sums
+      );
+      if (crowded) return undefined;
+      const all = hashed
+        ? expectedCandidates({ ...model, sized: false })
+        : 2 ** bits * ranges.length;
+      // A count must look at every hit, where a sorted join would count them by the span.
+      const repeats = goal.list ? 0 : multiplicityOf(system.hashes, uses);
+      return planOfSystem(
+        system,
+        goal,
+        Math.max(all * jointSelectivity(model, system.equations), repeats),
+      );
+    }),
+  );
 }
