@@ -7,7 +7,7 @@ import { greedyOf, type Items } from "./items.ts";
 import { Greatest, States, Trail } from "./states.ts";
 
 /** About the bytes for each state of a list: with those that are merged from it, and its changes. */
-const STATE_BYTES = 256;
+const STATE_BYTES = 192;
 /** A list is never split below this length. */
 const LEAST_STATES = 2 ** 6;
 /** The states that are merged between pauses. */
@@ -250,8 +250,9 @@ export class Core {
         open = sign > 0 ? items[item].uses - this.#start[item] : items[item].uses;
       const count = frame.count ??
         Math.min(open, item === this.#greedy.next ? 2 * this.#furthest : this.#reach(item));
-      const room = this.bytes / STATE_BYTES - this.#waitingStates,
-        most = Math.max(LEAST_STATES, room / 4);
+      // A list that waits takes a quarter of the memory. Once there are any, more are likely to come.
+      const room = waiting.reduce((room, { list }) => room - list.length / 4, this.bytes / STATE_BYTES);
+      const most = Math.max(LEAST_STATES, waiting.length > 0 ? room / 4 : room);
       const next = list.length <= most
         ? yield* this.#vary(list, stage, count, 2 * most)
         : undefined;
@@ -277,9 +278,5 @@ export class Core {
         });
       }
     }
-  }
-
-  get #waitingStates(): number {
-    return this.#held.values().reduce((sum, { length }) => sum + length / 4, 0);
   }
 }
