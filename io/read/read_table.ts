@@ -3,6 +3,7 @@ import { ExactRows, placesOf } from "../../kernels/search/model/exact_rows.ts";
 import { refuseOptions } from "../../kernels/support/check.ts";
 import { InputError } from "../../kernels/support/errors.ts";
 import { joined, option, say } from "../../kernels/support/message.ts";
+import { quote } from "../../kernels/support/text.ts";
 import { WordList } from "../../kernels/support/words.ts";
 import type { ColumnRequest, TableWithColumns } from "./extra_columns.ts";
 import { formatOf, gridOf } from "./format.ts";
@@ -13,6 +14,7 @@ import { readList } from "./list.ts";
 import { npyElements, npyRows, npyTable } from "./npy.ts";
 import { openNpy } from "./npy_file.ts";
 import { readRows, rowBlocks } from "./rows.ts";
+import { describeRivals, rivalSpellings } from "./spellings.ts";
 import type { ReadOptions, Source, Table } from "./types.ts";
 
 /** More decimal places than this are most often what binary arithmetic left behind. */
@@ -39,6 +41,13 @@ export async function readTable(source: Source, options: ReadOptions = {}): Prom
   const { numberColumns, textColumns } = options;
   if (numberColumns) table.numberColumns = columns.flatMap(({ numbers }) => numbers ?? []);
   if (textColumns) table.textColumns = columns.flatMap(({ texts }) => texts ? [texts] : []);
+  for (const { name, texts = [] } of columns) {
+    const rivals = rivalSpellings(texts);
+    if (rivals.length === 0) continue;
+    options.onNote?.(
+      `In column ${quote(name)}, ${describeRivals(rivals)}. Each is read as written.`,
+    );
+  }
   placesOf.set(table.query.values ?? table.query.rows!, table);
   return table;
 }

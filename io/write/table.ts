@@ -1,5 +1,6 @@
 import type { Summary } from "../../kernels/executor/summary.ts";
 import { ascending } from "../../kernels/search/model/decimal.ts";
+import { padDecimal, placesIn } from "../../kernels/support/display.ts";
 import { counted, listOf, printable } from "../../kernels/support/text.ts";
 import { align } from "./align.ts";
 import { type Breakdown, COUNT_NAMES, countLines } from "./counts.ts";
@@ -8,16 +9,6 @@ import { verdictsText } from "./verdicts.ts";
 
 /** What a match is named by, after its number. */
 const PLACES = ["row", "line", "target", "combination"] as const;
-
-function placesOf(decimal: string): number {
-  const point = decimal.indexOf(".");
-  return point < 0 ? 0 : decimal.length - point - 1;
-}
-
-function padDecimal(decimal: string, places: number): string {
-  const own = placesOf(decimal);
-  return own === places ? decimal : decimal + (own === 0 ? "." : "") + "0".repeat(places - own);
-}
 
 /**
  * Such as "Match 2 (row 4, score 3)". In a search for the closest sums, `closest` is the word that
@@ -41,7 +32,7 @@ function block(entry: Entry, mostItems: number): string {
   const { indices, values, lines, labels, sum } = entry;
   const firsts = indices.map((_, at) => at).filter((at) => indices[at] !== indices[at - 1]);
   const shown = firsts.slice(0, mostItems);
-  const places = shown.reduce((most, at) => Math.max(most, placesOf(values[at])), placesOf(sum));
+  const places = shown.reduce((most, at) => Math.max(most, placesIn(values[at])), placesIn(sum));
 
   const columns = [["index", ...shown.map((at) => `${indices[at]}`), "sum"]];
   if (lines) columns.push(["line", ...shown.map((at) => `${lines[at]}`), ""]);

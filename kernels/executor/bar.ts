@@ -1,5 +1,5 @@
 // The progress bar that a search has in a notebook, where the stop button cancels it.
-import { nextInterrupt, publish } from "../runtime/jupyter.ts";
+import { nextInterrupt, publish, releaseStop } from "../runtime/jupyter.ts";
 import { inJupyter } from "../runtime/platform.ts";
 import { escapeHtml, formatCount, withoutMaths } from "../support/display.ts";
 import type { Progress, RunOptions } from "./options.ts";
@@ -47,7 +47,9 @@ export class Bar {
 
   /** Makes the bar end by saying that its work failed. */
   fail(error: unknown): void {
-    this.#failure = Object(error).name === "AbortError" ? "interrupted" : "failed";
+    const interrupted = Object(error).name === "AbortError";
+    if (interrupted) releaseStop();
+    this.#failure = interrupted ? "interrupted" : "failed";
   }
 
   /** Draws the bar for the last time, or takes it away. */

@@ -3,6 +3,12 @@ import { formatCount } from "../support/display.ts";
 import { inJupyter, KNOWN_DENO } from "./platform.ts";
 
 let interrupt: AbortController | undefined;
+/** The stop button's signal as a step began. A press that has stopped nothing yet is kept in it. */
+let held: AbortSignal | undefined;
+/** When the button was last pressed outside any step. */
+let pressedAt = -Infinity;
+/** Run All starts a cell within this time of the end of the last. */
+const BETWEEN_CELLS_MS = 500;
 
 /** A count is shown only if its cell ends this soon, which keeps it out of the cell after a failure. */
 const OFFER_MS = 500;
@@ -37,15 +43,39 @@ export function prepareKernel(): void {
   Deno.addSignalListener("SIGINT", () => {
     const pressed = interrupt!;
     interrupt = new AbortController();
+    if (!held) pressedAt = performance.now();
     pressed.abort(new DOMException("The search was interrupted.", "AbortError"));
   });
   showOffers();
 }
 
-/** Aborts when the stop button is next pressed. */
+/** Aborts when the stop button is next pressed, or has aborted if a press is being held. */
 export function nextInterrupt(): AbortSignal {
   prepareKernel();
-  return (interrupt ?? new AbortController()).signal;
+  return held ?? (interrupt ?? new AbortController()).signal;
+}
+
+/** Makes a press from now on stop the next search or display too, if none is running at the time. */
+export function holdStop(): AbortSignal {
+  releaseStop();
+  return held = nextInterrupt();
+}
+
+/** Forgets a press that is being held. */
+export function releaseStop(): void {
+  held = undefined;
+}
+
+/** Throws if a signal has aborted; by default, if a press is being held. That press is then spent. */
+export function throwIfStopped(signal: AbortSignal | undefined = held): void {
+  if (!signal?.aborted) return;
+  releaseStop();
+  throw signal.reason;
+}
+
+/** Whether the stop button may have been pressed between the last cell of a Run All and this one. */
+export function wasJustStopped(): boolean {
+  return performance.now() - pressedAt < BETWEEN_CELLS_MS;
 }
 
 /** Shows data by media type under the running cell. With an `id` seen before, it replaces that output. */

@@ -38,6 +38,18 @@ export function formatCounted(count: number, one: string, many: string = `${one}
   return `${formatCount(count)} ${count === 1 ? one : many}`;
 }
 
+/** The digits after the point of a plain decimal. */
+export function placesIn(decimal: string): number {
+  const point = decimal.indexOf(".");
+  return point < 0 ? 0 : decimal.length - point - 1;
+}
+
+/** A plain decimal, with zeros added to give it at least so many places. */
+export function padDecimal(decimal: string, places: number): string {
+  const own = placesIn(decimal);
+  return own >= places ? decimal : decimal + (own === 0 ? "." : "") + "0".repeat(places - own);
+}
+
 function cellText(cell: unknown): string {
   const isList = Array.isArray(cell) || ArrayBuffer.isView(cell) && "slice" in cell;
   const items = isList ? shownItems((cell as unknown[]).slice(0, SHOWN_CHARACTERS)) : [cell];

@@ -35,11 +35,16 @@ async function rasterize(svg: string): Promise<Uint8Array> {
   return new Uint8Array(new Resvg(svg, { font }).render().asPng());
 }
 
+/** Vega takes a text such as "constructor" for a member of its own tables. It draws no final space. */
+export function literal(text: string): string {
+  return text in Object.prototype ? `${text} ` : text;
+}
+
 /** Renders a vega-lite specification. Users' text belongs in its data or titles, which are escaped. */
 export async function chart(title: string, spec: object, subtitle?: string): Promise<Chart> {
   const [{ parse, View }, { compile }] = await Promise.all([vega(), vegaLite()]);
   // Vega leaves out the subtitle of an empty title.
-  const heading = title || !subtitle ? { text: title, subtitle } : { text: " ", subtitle };
+  const heading = title || !subtitle ? { text: literal(title), subtitle } : { text: " ", subtitle };
   const whole = { title: heading, config: CONFIG, ...spec } as TopLevelSpec;
   const view = new View(parse(compile(whole).spec), { renderer: "none" });
   // XML cannot hold control characters, even as references.
@@ -58,13 +63,13 @@ export async function chart(title: string, spec: object, subtitle?: string): Pro
   });
 }
 
-/** The encoding that gives each of `count` series a colour of its own. */
-export function seriesColours(count: number): object {
-  const scale = count > COLOURS.length ? { scheme: "turbo" } : {};
-  return { field: "series", sort: null, scale };
+/** The encoding that gives each series a colour by its place, whether or not it has points. */
+export function seriesColours(names: string[]): object {
+  const scale = { domain: names, ...names.length > COLOURS.length && { scheme: "turbo" } };
+  return { field: "series", scale };
 }
 
 /** The encoding of a number along an axis. */
 export function axis(field: string, title: string, more: object = {}): object {
-  return { field, title, type: "quantitative", ...more };
+  return { field, title: literal(title), type: "quantitative", ...more };
 }

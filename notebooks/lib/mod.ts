@@ -7,8 +7,10 @@
 import { prepareKernel } from "../../kernels/runtime/jupyter.ts";
 
 export { formatBytes } from "../../kernels/support/bytes.ts";
+export { formatAmount } from "./amounts.ts";
 export type { Scale } from "./axes.ts";
 export type { Chart } from "./chart.ts";
+export { type Fit, fitBlocks, type SearchShape } from "./fit.ts";
 export { plotHistogram, type PlotHistogramOptions } from "./histogram.ts";
 export { plotImage, type PlotImageOptions } from "./image.ts";
 export { plotProfile, plotTimeline } from "./memory_charts.ts";
@@ -17,6 +19,8 @@ export { plotLine, type PlotOptions, plotScatter } from "./points.ts";
 export { profileMemory, type ProfileOptions, type ProfileRow } from "./profile.ts";
 export { type ProgressBar, showProgress } from "./progress.ts";
 export { show, type ShowOptions } from "./show.ts";
+export { spellAlike } from "./spellings.ts";
+export { type Steps, steps } from "./steps.ts";
 export { type MemorySample, traceMemory } from "./timeline.ts";
 
 prepareKernel();

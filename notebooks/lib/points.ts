@@ -3,7 +3,7 @@ import { z } from "zod";
 import { check } from "../../kernels/support/check.ts";
 import { InputError } from "../../kernels/support/errors.ts";
 import { extentOf, type Scale, scaled } from "./axes.ts";
-import { type Chart, chart, HEIGHT, seriesColours, WIDTH } from "./chart.ts";
+import { type Chart, chart, HEIGHT, literal, seriesColours, WIDTH } from "./chart.ts";
 import { isNumbers, leftOut, type Numbers, numbersOf } from "./numbers.ts";
 
 /** The words and the axes of a line chart or a scatter plot. */
@@ -41,6 +41,9 @@ interface Pixels {
   y: Float64Array;
 }
 
+/** A mark of vega-lite. */
+type Mark = { type: "line" | "circle" } & Record<string, unknown>;
+
 function drawable({ x, y }: Pixels, k: number): boolean {
   return Number.isFinite(x[k] + y[k]);
 }
@@ -71,6 +74,16 @@ export function outline(pixels: Pixels): number[] {
   return [...new Set([...columns.values()].flat())].sort((a, b) => x[a] - x[b] || a - b);
 }
 
+/** For each of some points in order of x, how many missing ones lie before it. A line joins equals. */
+function stretchesOf({ x, y }: Pixels, points: number[]): number[] {
+  const gaps = x.filter((at, k) => !Number.isNaN(at) && Number.isNaN(y[k])).sort();
+  let passed = 0;
+  return points.map((k) => {
+    while (gaps[passed] < x[k]) passed++;
+    return passed;
+  });
+}
+
 /** The first point in each square the size of a dot. The others would be all but hidden by it. */
 function visible(pixels: Pixels): number[] {
   const { x, y } = pixels;
@@ -86,7 +99,7 @@ function visible(pixels: Pixels): number[] {
 async function plot(
   [given, series, options]: [unknown, unknown, unknown],
   thin: (pixels: Pixels) => number[],
-  mark: (length: number) => object,
+  mark: (length: number) => Mark,
 ): Promise<Chart> {
   const { title, xLabel, yLabel, xScale, yScale } = check(optionsSchema, options, "plot options");
   const named = !isNumbers(series) && typeof series === "object" && series !== null;
@@ -101,23 +114,32 @@ async function plot(
   const pixels = toPixels(ys, yScale, HEIGHT).map((y) => ({ x: across, y }));
   const lost = pixels.reduce((sum, p) => x.reduce((n, _, k) => n + +!drawable(p, k), sum), 0);
   const note = leftOut(lost, ys.length * x.length);
-  const values = pixels.flatMap((each, s) =>
-    thin(each).map((k) => ({ x: x[k], y: ys[s][k], series: entries[s][0] }))
-  );
+  const names = entries.map(([name]) => literal(name));
+  const drawn = mark(x.length), joined = drawn.type === "line";
+  const values = pixels.flatMap((each, s) => {
+    const points = thin(each), stretches = joined ? stretchesOf(each, points) : [];
+    return points.map((k, n) => ({
+      x: x[k],
+      y: ys[s][k],
+      series: names[s],
+      stretch: stretches[n],
+    }));
+  });
   return await chart(title, {
     data: { values },
-    mark: mark(x.length),
+    mark: drawn,
     encoding: {
       x: scaled("x", xLabel, xScale, values.map(({ x }) => x)),
       y: scaled("y", yLabel, yScale, values.map(({ y }) => y)),
-      ...named && { color: seriesColours(ys.length) },
+      ...named && { color: seriesColours(names) },
+      ...joined && { detail: { field: "stretch" } },
     },
   }, note);
 }
 
 /**
  * Draws `y` against `x` as a line, from the least `x` to the greatest. `y` may be several arrays by
- * name, for a line each. A line passes over points with a NaN, and the chart says how many.
+ * name, for a line each. A line breaks at a point with a NaN, and the chart says how many.
  *
  * @example
  * ```ts
@@ -131,7 +153,12 @@ export function plotLine(
   y: Numbers | Record<string, Numbers>,
   options: PlotOptions = {},
 ): Promise<Chart> {
-  const mark = (length: number): object => ({ type: "line", point: length <= MARKED_POINTS });
+  // Round ends make a dot of a point between two gaps.
+  const mark = (length: number): Mark => ({
+    type: "line",
+    point: length <= MARKED_POINTS,
+    strokeCap: "round",
+  });
   return plot([x, y, options], outline, mark);
 }
 
@@ -141,7 +168,7 @@ export function plotScatter(
   y: Numbers | Record<string, Numbers>,
   options: PlotOptions = {},
 ): Promise<Chart> {
-  const mark = (length: number): object => ({
+  const mark = (length: number): Mark => ({
     type: "circle",
     size: length <= MARKED_POINTS ? 60 : 1.5 * DOT ** 2,
     opacity: 0.8,

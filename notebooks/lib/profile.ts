@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { deviceOf } from "../../kernels/runtime/device_of.ts";
-import { nextInterrupt } from "../../kernels/runtime/jupyter.ts";
+import { nextInterrupt, throwIfStopped } from "../../kernels/runtime/jupyter.ts";
 import { nextTurn } from "../../kernels/runtime/platform.ts";
 import { reclaim } from "../../kernels/runtime/reclaim.ts";
 import { formatBytes } from "../../kernels/support/bytes.ts";
@@ -107,11 +107,11 @@ export async function profileMemory(
   check(optionsSchema, options, "profile options");
   const rows: ProfileRow[] = [];
   const signal = AbortSignal.any([options.signal ?? [], nextInterrupt()].flat());
-  signal.throwIfAborted();
+  throwIfStopped(signal);
   await measure(gpu, counts[0], () => job(counts[0]));
   for (const blocks of counts) {
     await options.prepare?.();
-    signal.throwIfAborted();
+    throwIfStopped(signal);
     rows.push(await measure(gpu, blocks, () => job(blocks)));
   }
   return withTable(rows, `Memory profile on ${gpu.info.name}`, describe);

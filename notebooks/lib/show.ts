@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { publish } from "../../kernels/runtime/jupyter.ts";
+import { publish, throwIfStopped } from "../../kernels/runtime/jupyter.ts";
 import { inJupyter } from "../../kernels/runtime/platform.ts";
 import { check, isList } from "../../kernels/support/check.ts";
 import {
@@ -58,6 +58,7 @@ export async function show(value: unknown, options: ShowOptions = {}): Promise<v
   const { rows } = check(optionsSchema, options, "show options");
   const bundle = await bundleOf(await value, rows);
   if (!inJupyter()) return console.log(bundle["text/plain"]);
+  throwIfStopped();
   publish(bundle);
   await new Promise((resolve) => setTimeout(resolve, SEND_MS));
 }

@@ -1,5 +1,6 @@
 // The flags that name further columns of FILE, and what each adds to the query.
 import type { Column, ColumnRequest } from "../../io/read/extra_columns.ts";
+import { describeRivals, rivalSpellings } from "../../io/read/spellings.ts";
 import { formatDecimal, tenTo } from "../../kernels/search/model/decimal.ts";
 import { rulesOf } from "../../kernels/search/model/rules.ts";
 import type { Constraint, Query } from "../../kernels/search/model/types.ts";
@@ -31,6 +32,22 @@ function usesIn({ numbers, placeOf }: Column, flag: string): number[] {
 
 function adding({ constraints = [] }: Query, more: Constraint[]): Query {
   return { constraints: [...constraints, ...more] };
+}
+
+/** Notes the spellings of a key that some target has, which part it from items that may be its own. */
+function noteRivalKeys(
+  { name, texts = [] }: Column,
+  keys: string[],
+  onNote: (note: string) => void,
+): void {
+  const wanted = new Set(keys);
+  const rivals = rivalSpellings([...texts, ...keys])
+    .filter((spellings) => spellings.some((key) => wanted.has(key)));
+  if (rivals.length === 0) return;
+  onNote(
+    `In column ${quote(name)}, ${describeRivals(rivals)}, and --by keeps them apart. ` +
+      "If they are one, spell them alike.",
+  );
 }
 
 function noteStrayKeys(
@@ -94,6 +111,7 @@ export function columnFlags(
     names: [name],
     as: "text",
     keys(column, _, onNote): Query {
+      noteRivalKeys(column, targetKeys, onNote);
       noteStrayKeys(column, targetKeys, onNote);
       return { by: { items: column.texts!, targets: targetKeys } };
     },

@@ -1,6 +1,7 @@
 // The constraints of --group.
 import type { Column } from "../../io/read/extra_columns.ts";
 import { isPlaceholder } from "../../io/read/grid.ts";
+import { describeRivals, rivalSpellings } from "../../io/read/spellings.ts";
 import type { Rules } from "../../kernels/search/model/rules.ts";
 import type { Constraint } from "../../kernels/search/model/types.ts";
 import { InputError, LimitError } from "../../kernels/support/errors.ts";
@@ -73,6 +74,25 @@ function valuesListed(typed: string, values: string[], column: string): string[]
   return listed;
 }
 
+/** Notes each value that one of the `groups` counts, while it leaves another spelling of it out. */
+function noteRivals(
+  groups: number[][],
+  { name, texts = [] }: Column,
+  onNote: (note: string) => void,
+): void {
+  const groupOf = new Map(groups.flatMap((group, g) => group.map((index) => [texts[index], g])));
+  const rivals = rivalSpellings(texts).filter(([first, ...others]) =>
+    others.some((other) => groupOf.get(other) !== groupOf.get(first))
+  );
+  if (rivals.length === 0) return;
+  onNote(
+    `In column ${quote(name)}, ${describeRivals(rivals)}, and --group counts them apart. If they ` +
+      `are one, spell them alike, or name them with bars: ${
+        quote(`${name}:${rivals[0].join("|")}`)
+      }.`,
+  );
+}
+
 /** A constraint for the values that are named, or else for each value, less those always met. */
 export function groupConstraints(
   { subject, bounds, min, max }: Condition,
@@ -102,6 +122,7 @@ export function groupConstraints(
     );
     values = values.filter(Boolean);
   }
+  noteRivals(values.map((value) => members.get(value)!), column, onNote);
   const binding = values.filter((value) => {
     const uses = members.get(value)!.reduce((sum, index) => sum + rules.maxUses(index), 0);
     // Even a bound that always holds tells the items of its group from equal ones outside it.

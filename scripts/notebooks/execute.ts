@@ -22,6 +22,9 @@ export interface Notebook {
   cells: Cell[];
 }
 
+/** The first code cells, of imports and of settings, need not show anything. */
+const QUIET_CELLS = 2;
+
 /** The names of the project's notebooks, without ".ipynb". */
 export function notebookNames(): string[] {
   return [...Deno.readDirSync(NOTEBOOKS)].map(({ name }) => name)
@@ -52,13 +55,15 @@ export function shownBy({ outputs = [] }: Cell, type: string): string[] {
   return outputs.flatMap(({ data }) => data?.[type] ? [[data[type]].flat().join("")] : []);
 }
 
-/** The first code cell that raised an error or showed nothing, described. The first need not show. */
+/** The first code cell that raised an error or showed nothing, described. */
 export function faultOf({ cells }: Notebook): string | undefined {
   const code = cells.filter(({ cell_type, source }) => cell_type === "code" && source.length > 0);
   for (const [k, { outputs = [] }] of code.entries()) {
     const error = outputs.find(({ output_type }) => output_type === "error");
     if (error) return `code cell ${k + 1} raised ${error.ename}: ${error.evalue}`;
-    if (k > 0 && !outputs.some(({ data }) => data)) return `code cell ${k + 1} showed nothing`;
+    if (k >= QUIET_CELLS && !outputs.some(({ data }) => data)) {
+      return `code cell ${k + 1} showed nothing`;
+    }
   }
   return undefined;
 }

@@ -163,3 +163,32 @@ Deno.test("plots refuse what they cannot draw, by name", async () => {
   ];
   for (const [plot, message] of cases) await assert.rejects(plot, { name: "InputError", message });
 });
+
+Deno.test("a line breaks at a missing point, however long it is", async () => {
+  const corners = async (...args) => linesOf((await plotLine(...args)).svg);
+  assert.deepEqual(await corners([4, 3, 2, 1, 0], [1, 1, NaN, 0, 0]), [
+    [[0, 260], [140, 260]],
+    [[420, 0], [560, 0]],
+  ]);
+  const x = Float64Array.from({ length: 1e5 }, (_, k) => k);
+  assert.equal((await corners(x, x.map((k) => k > 3e4 && k < 6e4 ? NaN : k))).length, 2);
+});
+
+Deno.test("a series with no point keeps its colour and its name", async () => {
+  const { svg } = await plotLine([0, 1], { absent: [NaN, NaN], second: [0, 1] });
+  assert.match(svg, /<g class="mark-line[^>]*><path[^>]* stroke="#d55e00"/);
+  assert.match(svg, />absent</);
+});
+
+Deno.test("any word may be a title, a label or the name of a series", async () => {
+  for (const word of ["constructor", "toString", "__proto__"]) {
+    const words = { title: word, xLabel: word, yLabel: word };
+    const charts = [
+      [await plotLine([1, 2], { [word]: [1, 2] }, words), 4],
+      [await plotHistogram([1, 2], words), 3],
+      [await plotImage([1, 2], { width: 2, title: word }), 1],
+      [await plotProfile([row(1, 100)], word), 1],
+    ];
+    for (const [{ svg }, times] of charts) assert.equal(svg.split(`>${word}<`).length - 1, times);
+  }
+});

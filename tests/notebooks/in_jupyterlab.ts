@@ -8,7 +8,7 @@ import { notebookNames, shownBy } from "../../scripts/notebooks/execute.ts";
 import { kernelEnvironment, pythonWith } from "../../scripts/notebooks/jupyter.ts";
 import { outputOf } from "../../scripts/command.ts";
 import { ensureChromium, QUIET_FLAGS } from "../portability/browser/chromium.ts";
-import { newProject, notebookOf, stored } from "./project.ts";
+import { newProject, notebookOf, stored, withSettings } from "./project.ts";
 
 const PLAYWRIGHT = "npm:playwright-core@1.66.1";
 /** Outputs that come this quickly slip under the next cell, unless `show` waits for them. */
@@ -65,6 +65,56 @@ async function open(page, path, preferences = {}) {
   return page.locator(".jp-NotebookPanel .jp-CodeCell");
 }
 
+/** Waits for a command, such as Run All, to have run its cells. Gives what each code cell shows. */
+function outputsAfter(page, command) {
+  return page.evaluate(async (command) => {
+    const { content, sessionContext } = jupyterapp.shell.currentWidget;
+    await jupyterapp.commands.execute(command).catch(() => {});
+    // The command ends at the first failure. This is answered after the cells that are still queued.
+    await sessionContext.session.kernel.requestExecute({ code: "", silent: true }).done;
+    return content.widgets.filter(({ model }) => model.type === "code").map(({ model }) =>
+      model.outputs.toJSON().map(({ data, traceback, text }) =>
+        data?.["text/plain"] ?? traceback?.join("\n") ?? text
+      ).join("\n").trim()
+    );
+  }, command);
+}
+
+function runAll(page) {
+  return outputsAfter(page, "notebook:run-all-cells");
+}
+
+/** Edits the code cell at a position, and selects it. */
+function edit(page, position, from, to) {
+  return page.evaluate(([position, from, to]) => {
+    const { content } = jupyterapp.shell.currentWidget;
+    const cell = content.widgets.filter(({ model }) => model.type === "code")[position];
+    const { sharedModel } = cell.model;
+    if (!sharedModel.getSource().includes(from)) throw new Error(`The cell has no ${from}`);
+    sharedModel.setSource(sharedModel.getSource().replace(from, to));
+    content.deselectAll();
+    content.activeCellIndex = content.widgets.indexOf(cell);
+  }, [position, from, to]);
+}
+
+/** Runs all the cells, and presses the stop button once, when a text shows. */
+async function stopAt(page, cells, text) {
+  await page.evaluate(() => jupyterapp.commands.execute("notebook:clear-all-cell-outputs"));
+  const outputs = runAll(page);
+  await cells.locator(".jp-OutputArea").getByText(text).first().waitFor();
+  await page.evaluate(() => jupyterapp.commands.execute("notebook:interrupt-kernel"));
+  return await outputs;
+}
+
+/** Asserts that each cell after a step says that the step has not ended, and shows nothing else. */
+function assertNoneAfter(outputs, step) {
+  const later = outputs.slice(step + 1);
+  const refusal =
+    `Not run: step ${step} has not ended. Run the cells from steps.begin(${step}) on.`;
+  assert(later.length > 0);
+  assert.deepEqual(later, later.map(() => refusal));
+}
+
 Deno.test("in JupyterLab", { sanitizeOps: false, sanitizeResources: false }, async (t) => {
   using project = await newProject();
   const write = (name, notebook) =>
@@ -110,5 +160,83 @@ Deno.test("in JupyterLab", { sanitizeOps: false, sanitizeResources: false }, asy
     const [first, ...rest] = await cells.locator(".jp-OutputArea").allInnerTexts();
     assert.match(first, /\$5 off, \$6 off/);
     assert.deepEqual(rest.slice(0, -1).map((text) => text.trim()), numbers);
+  });
+
+  await t.step("after a failure, no later cell shows the last run's results", async () => {
+    await open(page, "start.ipynb");
+    const answer = /make 493\.72: 2\./;
+    assert.match((await runAll(page)).at(-1), answer);
+
+    await edit(page, 1, "FILE = null", 'FILE = "mistyped.csv"');
+    const outputs = await runAll(page);
+    assert.match(outputs[2], /mistyped\.csv/);
+    assertNoneAfter(outputs, 2);
+    await edit(page, 3, "", "");
+    assertNoneAfter(await outputsAfter(page, "notebook:run-cell"), 2);
+
+    // No line of a cell with a syntax error runs.
+    await edit(page, 1, '"mistyped.csv"', "null");
+    assert.match((await runAll(page)).at(-1), answer);
+    await edit(page, 1, "FILE = null", 'FILE = null"');
+    assertNoneAfter(await runAll(page), 1);
+
+    await edit(page, 1, 'null"', "null");
+    assert.match((await runAll(page)).at(-1), answer);
+    await edit(page, 3, "limit: 10", "limit: 1");
+    assert.match((await outputsAfter(page, "notebook:run-cell")).at(-1), /^1 row\n/);
+  });
+
+  await t.step("one press of Stop ends Run All in a search, and it then runs again", async () => {
+    const settings = { LENGTH: 12, EVENTS: 10 };
+    await write("sweep.ipynb", withSettings(stored("4_sweep_and_triples"), settings));
+    const cells = await open(page, "sweep.ipynb");
+    const answer = /of 12 signs, the least energy is 10,/;
+    assert.match((await runAll(page)).at(-1), answer);
+
+    await edit(page, 1, "LENGTH = 12", "LENGTH = 32");
+    await edit(page, 2, '"auto"', '"cpu"');
+    const outputs = await stopAt(page, cells, "Searching");
+    assert.match(outputs[2], /AbortError: The search was interrupted/);
+    assertNoneAfter(outputs, 2);
+
+    await edit(page, 1, "LENGTH = 32", "LENGTH = 12");
+    assert.match((await runAll(page)).at(-1), answer);
+  });
+
+  await t.step("one press of Stop ends Run All outside a search too", async () => {
+    const pause = "await new Promise((go) => setTimeout(go, 2000));";
+    const busy = "for (const end = Date.now() + 2000; Date.now() < end;);";
+    const endless = "await countSums({ rows: endless(), target: 3 });";
+    await write(
+      "pause.ipynb",
+      notebookOf(
+        [`import { countSums } from "@sumsift/core"; import { show, steps } from "@sumsift/core/notebook";
+        async function* endless() { for (;;) yield [[1, 2, 3]]; }
+        steps.reset();`],
+        [`steps.begin(1); await show("Working"); /**/ await steps.end();`],
+        [`steps.begin(2); await show("Done"); await steps.end();`],
+        [`steps.begin(3); await show("Done"); await steps.end();`],
+      ),
+    );
+    const cells = await open(page, "pause.ipynb");
+    for (const work of [busy, `${pause} ${endless}`, `${pause} await show("Late");`]) {
+      await edit(page, 1, "/**/", work);
+      const outputs = await stopAt(page, cells, "Working");
+      assert.match(outputs[1], /^Working\nAbortError/);
+      assertNoneAfter(outputs, 1);
+      await edit(page, 1, work, "/**/");
+      assert.deepEqual(await runAll(page), ["", "Working", "Done", "Done"]);
+    }
+
+    await edit(
+      page,
+      1,
+      'await show("Working"); /**/ await steps.end();',
+      `await steps.end(); await show("Working"); ${busy}
+      await new Promise((go) => setTimeout(go, 20));`,
+    );
+    const outputs = await stopAt(page, cells, "Working");
+    assert.equal(outputs[2], "Not run: the stop button was pressed.");
+    assertNoneAfter(outputs, 2);
   });
 });

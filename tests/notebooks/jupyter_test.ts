@@ -5,7 +5,14 @@ import { execute, faultOf, notebookNames, shownBy } from "../../scripts/notebook
 import { ROOT } from "../../scripts/notebooks/jupyter.ts";
 import { needs } from "../needs.ts";
 import { FILES, RUNS } from "./changed_settings.ts";
-import { newProject, notebookOf, stored, withSettings } from "./project.ts";
+import {
+  codeCells,
+  newProject,
+  notebookNamed,
+  notebookOf,
+  stored,
+  withSettings,
+} from "./project.ts";
 
 async function run(...cells) {
   return JSON.parse(await execute(JSON.stringify(notebookOf(...cells))));
@@ -24,7 +31,7 @@ function assertSound(notebook) {
 }
 
 Deno.test("each notebook is stored with its outputs, and imports only the package", () => {
-  assert.deepEqual([...new Set(RUNS.map(([name]) => name))], notebookNames());
+  assert.deepEqual([...new Set(RUNS.map(([name]) => name))], [...notebookNames(), "start"]);
   for (const notebook of notebookNames().map(stored)) {
     assertSound(notebook);
     const code = notebook.cells.flatMap(({ cell_type, source }) =>
@@ -34,16 +41,28 @@ Deno.test("each notebook is stored with its outputs, and imports only the packag
   }
 });
 
+Deno.test("each cell after the imports is the next step, and no code is WGSL", async () => {
+  using project = await newProject();
+  for (const name of [...notebookNames(), "start"]) {
+    const [imports, ...rest] = codeCells(notebookNamed(name, project))
+      .map(({ source }) => [source].flat().join(""));
+    assert.match(imports, /^(import .*\n)+\nsteps\.reset\(\);.*\n$/, name);
+    for (const [k, source] of rest.entries()) {
+      assert(source.startsWith(`steps.begin(${k + 1});\n`), `${name}, step ${k + 1}`);
+      assert(source.endsWith("\nawait steps.end();\n"), `${name}, step ${k + 1}`);
+      assert.doesNotMatch(source, /\b(body|match): ["`]|compact\((\w+, )?["`]/);
+    }
+  }
+});
+
 Deno.test("outside the checkout, with changed settings", async (t) => {
   using project = await newProject();
   for (const [name, text] of Object.entries(FILES)) {
     await Deno.writeTextFile(join(project.path, name), text);
   }
-  const starter = JSON.parse(await Deno.readTextFile(join(project.path, "start.ipynb")));
-  const runs = [...RUNS, ["the starter", { FILE: "invoices.csv", TARGET: "15" }, [/make 15: 3\./]]];
-  for (const [name, settings, patterns] of runs) {
+  for (const [name, settings, patterns] of RUNS) {
     await t.step(`${name} comes to the right conclusion`, async () => {
-      const changed = withSettings(name === "the starter" ? starter : stored(name), settings);
+      const changed = withSettings(notebookNamed(name, project), settings);
       const notebook = JSON.parse(await execute(JSON.stringify(changed), project.path));
       assertSound(notebook);
       const text = allShown(notebook, "text/plain").join("\n");
@@ -101,6 +120,25 @@ Deno.test("the kernel shows the library's values as tables, and an empty cell is
   }
   assert.equal(faultOf({ cells }), "code cell 6 showed nothing");
   assert.match(faultOf({ cells: cells.slice(6) }), /no picture/);
+});
+
+Deno.test("a function's refusal and its fault quote the statement in a cell", async () => {
+  const { cells } = await run(
+    [`import { defineSearch } from "@sumsift/core"; const LIMIT = 3;`],
+    [
+      `await defineSearch({ match: ({ i }) => i > LIMIT }).count("cpu", { rows: 9 });`,
+      "raises-exception",
+    ],
+    [
+      `const peek = defineSearch({ row: ["i32", 2], match: ({ row, j }) => { return row[j] > 0; } });
+      await peek.find("cpu", { rows: new Int32Array(2), variants: 3 });`,
+      "raises-exception",
+    ],
+  );
+  const [refusal, fault] = cells.slice(1).map(({ outputs }) => outputs.at(-1).traceback.join("\n"));
+  console.log(refusal, "\n", fault); //TMP
+  assert.match(refusal, /^KernelError: The match .* cannot be compiled:\n.*i > LIMIT.*\n.*helpers/);
+  assert.match(fault, /^KernelError: The match .* failed .*:\n {2}return row\[j\] > 0;\n/);
 });
 
 Deno.test("the task names an unknown notebook, and the command that a Python lacks", async () => {

@@ -26,14 +26,25 @@ export function notebookOf(...cells) {
   };
 }
 
-/** Gives constants of a notebook's first code cell other values. */
+/** A notebook by its name, or the starter of a project. */
+export function notebookNamed(name, project) {
+  if (name !== "start") return stored(name);
+  return JSON.parse(Deno.readTextFileSync(join(project.path, "start.ipynb")));
+}
+
+export function codeCells({ cells }) {
+  return cells.filter(({ cell_type }) => cell_type === "code");
+}
+
+/** Gives constants among a notebook's settings other values, which may be functions. */
 export function withSettings(notebook, settings) {
-  const first = notebook.cells.find(({ cell_type }) => cell_type === "code");
-  first.source = [first.source].flat().join("");
+  const cell = codeCells(notebook)[1];
+  cell.source = [cell.source].flat().join("");
   for (const [name, value] of Object.entries(settings)) {
-    const setting = new RegExp(`^const ${name} = (\`[^\`]*\`|[^;]*);`, "m");
-    assert.match(first.source, setting);
-    first.source = first.source.replace(setting, () => `const ${name} = ${JSON.stringify(value)};`);
+    const setting = new RegExp(`^const ${name} = (.*\\{\\n[^]*?^\\}|[^;]*);`, "m");
+    const text = typeof value === "function" ? String(value) : JSON.stringify(value);
+    assert.match(cell.source, setting);
+    cell.source = cell.source.replace(setting, () => `const ${name} = ${text};`);
   }
   return notebook;
 }

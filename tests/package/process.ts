@@ -14,7 +14,14 @@ export async function run(
     args,
     cwd,
     signal,
-    env: { PATH, NO_COLOR: "1", DENO_NO_UPDATE_CHECK: "1", ...env },
+    // A task keeps the INIT_CWD that it inherits, which is that of the tests' own task.
+    env: {
+      PATH,
+      INIT_CWD: String(cwd ?? Deno.cwd()),
+      NO_COLOR: "1",
+      DENO_NO_UPDATE_CHECK: "1",
+      ...env,
+    },
     stdin: "null",
   }).output();
   const [stdout, stderr] = [output.stdout, output.stderr].map((b) => new TextDecoder().decode(b));

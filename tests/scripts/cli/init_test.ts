@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { init } from "../../../scripts/cli/init.ts";
-import { tempFolder } from "../../package/process.ts";
+import { deno, tempFolder } from "../../package/process.ts";
+import { ROOT } from "./run.ts";
 
 Deno.test("init makes its folder, and replaces nothing", async () => {
   using folder = tempFolder();
@@ -25,4 +26,11 @@ Deno.test("init makes its folder, and replaces nothing", async () => {
   for (const operands of [[], [""], ["a", "b"], [file], [join(file, "below")]]) {
     await assert.rejects(init(operands), { name: "InputError", message: /folder/ });
   }
+});
+
+Deno.test("through the task, a relative path starts from where the command was typed", async () => {
+  using folder = tempFolder();
+  const task = ["task", "--config", join(ROOT, "deno.json"), "sumsift"];
+  await deno([...task, "init", "my project"], { cwd: folder.path });
+  assert(Deno.statSync(join(folder.path, "my project", "start.ipynb")).isFile);
 });
