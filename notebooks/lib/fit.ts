@@ -3,6 +3,7 @@
 import { z } from "zod";
 import { LANES } from "../../kernels/rule/shaders.ts";
 import { VariantTile } from "../../kernels/rule/tile.ts";
+import { LOG_WORDS } from "../../kernels/runtime/faults.ts";
 import { check } from "../../kernels/support/check.ts";
 
 /** What decides the memory of `find`, for a rule with variants and without a rank or a limit. */
@@ -25,7 +26,7 @@ export interface Fit {
   fitting: number;
   /** The most that a search within the budget does not split for memory. It keeps a margin. */
   unsplit: number;
-  /** The most bytes that a batch of so many blocks has in use at one time. */
+  /** The bytes that a batch of so many blocks needs at one time, with room to report a fault. */
   bytesOf(blocks: number): number;
 }
 
@@ -106,7 +107,7 @@ export function fitBlocks(shape: SearchShape, budget: number): Fit {
       check(z.int().min(1).max(matches.length), blocks, "blocks"),
     );
     // The counts are freed before the columns, and their copy for the host, are made.
-    return inputs + allocated(ids) + Math.max(counts, allocated(columns, columns));
+    return inputs + allocated(ids, 4 * LOG_WORDS) + Math.max(counts, allocated(columns, columns));
   };
   const fitting = greatest(matches.length, (blocks) => bytesOf(blocks) <= budget);
   const unsplit = greatest(fitting, (blocks) => {

@@ -21,6 +21,9 @@ export interface Steps {
   end(): Promise<void>;
 }
 
+/** A press during work that never waits is heard only afterwards, within this time. */
+const HEARING_MS = 10;
+
 /** The steps up to this one have ended, each after the one before it. */
 let ended = 0;
 /** The step that last began, unless it has ended. */
@@ -68,8 +71,8 @@ export const steps: Steps = {
 
   async end(): Promise<void> {
     if (!open) throw new InputError("No step has begun. Start the cell with steps.begin(number).");
-    // A press during work that never waits is heard only now.
     await signalTurn();
+    await new Promise((resolve) => setTimeout(resolve, HEARING_MS));
     throwIfStopped(open.stop);
     releaseStop();
     [ended, open] = [open.step, undefined];

@@ -53,8 +53,8 @@ export const RUNS = [
   }, [
     /256 blocks have 1,280 matches among 12,800 candidates\. .* 200 KiB\./,
     /Held to 8 KiB, it found 1,280 matches/,
-    // The masks take 208 bytes, and a block 16 and five matches of 4 + 2 * 24.
-    /\n28 of the 256 blocks fit in 8 KiB as one batch, which needs 7,936 bytes/,
+    // The masks and the fault log take 864 bytes, and a block 16 and five matches of 4 + 2 * 24.
+    /\n26 of the 256 blocks fit in 8 KiB as one batch, which needs 8,048 bytes/,
   ]],
   ["2_memory", { ...SPARSE, BUDGET: 2 ** 16 }, [
     /All 256 blocks fit in 64 KiB as one batch/,

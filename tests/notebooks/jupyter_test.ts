@@ -136,7 +136,6 @@ Deno.test("a function's refusal and its fault quote the statement in a cell", as
     ],
   );
   const [refusal, fault] = cells.slice(1).map(({ outputs }) => outputs.at(-1).traceback.join("\n"));
-  console.log(refusal, "\n", fault); //TMP
   assert.match(refusal, /^KernelError: The match .* cannot be compiled:\n.*i > LIMIT.*\n.*helpers/);
   assert.match(fault, /^KernelError: The match .* failed .*:\n {2}return row\[j\] > 0;\n/);
 });
