@@ -95,14 +95,16 @@ export const RISK = {
   foreseen: 5,
 } as const;
 
-/** The steps that the lattice solver spends on a basis between two of its beams, and before it starts more. */
+/** The steps that the lattice solver spends on reducing each basis. */
 export const LATTICE = {
-  firstSlice: 4e6,
-  /** A slice is this share of all the steps so far, up to a most for each engine. */
-  sliceShare: 1 / 16,
-  cpuSlice: 2e8,
-  gpuSlice: 1.2e9,
-  alone: 5e7,
+  /** The first has so many for the cube of its rank, and at least so many. */
+  cubeSteps: 60,
+  leastSteps: 1e6,
+  /** They grow evenly, by those of the first in every so many bases, up to a most. */
+  doubling: 32,
+  mostSteps: 2e9,
+  /** The steps of the bases that are tried before workers or a GPU are started. */
+  alone: 3e7,
 } as const;
 
 /** A count is made before a long listing if it is this many times quicker. */

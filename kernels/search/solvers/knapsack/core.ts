@@ -251,7 +251,10 @@ export class Core {
       const count = frame.count ??
         Math.min(open, item === this.#greedy.next ? 2 * this.#furthest : this.#reach(item));
       // A list that waits takes a quarter of the memory. Once there are any, more are likely to come.
-      const room = waiting.reduce((room, { list }) => room - list.length / 4, this.bytes / STATE_BYTES);
+      const room = waiting.reduce(
+        (room, { list }) => room - list.length / 4,
+        this.bytes / STATE_BYTES,
+      );
       const most = Math.max(LEAST_STATES, waiting.length > 0 ? room / 4 : room);
       const next = list.length <= most
         ? yield* this.#vary(list, stage, count, 2 * most)

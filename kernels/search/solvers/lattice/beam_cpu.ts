@@ -1,5 +1,6 @@
 // A beam on the CPU: the levels of a tree in turn, between two arrays of records.
-import { type Beam, type BeamTask, BINS, MAX_LEAVES, recordBytes } from "./tree.ts";
+import { reduceOnCpu, type Reduction } from "./bkz.ts";
+import { type Beam, BINS, MAX_LEAVES, recordBytes, type Tree } from "./tree.ts";
 
 /** The address of the weights, past what beam.wat.ts keeps for itself. */
 const WEIGHTS = 8 * BINS;
@@ -11,8 +12,9 @@ export function forgetBeams(): void {
   memory = undefined;
 }
 
-export function beamOnCpu(task: BeamTask & { module: WebAssembly.Module }): Beam {
-  const { norms, centres, weights, lastWeights, width, module } = task;
+/** A beam of at most `width` nodes a level. `module` is from beam.wat.ts. */
+export function beamOnCpu(tree: Tree, width: number, module: WebAssembly.Module): Beam {
+  const { norms, centres, weights, lastWeights } = tree;
   const levels = norms.length - 1, stride = recordBytes(levels);
   let from = WEIGHTS + 2 * weights.length, into = from + (width + 1) * stride;
   const pages = Math.ceil((into + (width + 1) * stride) / 2 ** 16);
@@ -39,4 +41,12 @@ export function beamOnCpu(task: BeamTask & { module: WebAssembly.Module }): Beam
     [from, into] = [into, from];
   }
   return { counts, leaves: new Int8Array(buffer, from, count * stride).slice() };
+}
+
+/** Reduces a basis, and searches it. */
+export function latticeOnCpu(
+  task: Reduction & { width: number; module: WebAssembly.Module },
+): Beam & { rows: Float64Array } {
+  const reduced = reduceOnCpu(task);
+  return { ...beamOnCpu(reduced, task.width, task.module), rows: reduced.rows };
 }

@@ -9,15 +9,7 @@ import type { Device } from "../../../runtime/storage.ts";
 import type { Span } from "../../../support/span.ts";
 import { COSTS, KERNELS } from "../costs.ts";
 import code from "./beam.wgsl.ts";
-import {
-  type Beam,
-  type BeamTask,
-  BINS,
-  DITHER,
-  HEAD_BYTES,
-  MAX_LEAVES,
-  recordBytes,
-} from "./tree.ts";
+import { type Beam, BINS, DITHER, HEAD_BYTES, MAX_LEAVES, recordBytes, type Tree } from "./tree.ts";
 
 /** Each workgroup takes many nodes, since it adds its whole histogram to the device's at its end. */
 const MAX_GROUPS = 2 ** 12;
@@ -35,8 +27,13 @@ const LEVEL: Shader = {
   code: [code],
 };
 
-export async function beamOnGpu(device: Device, task: BeamTask, pace: Pace): Promise<Beam> {
-  const { norms, centres, lastWeights, width } = task;
+export async function beamOnGpu(
+  device: Device,
+  tree: Tree,
+  width: number,
+  pace: Pace,
+): Promise<Beam> {
+  const { norms, centres, lastWeights } = tree;
   const levels = norms.length - 1, words = recordBytes(levels) / 4;
   const leafRoom = Math.min(width, MAX_LEAVES);
   const shader = variantOf(
@@ -47,7 +44,7 @@ export async function beamOnGpu(device: Device, task: BeamTask, pace: Pace): Pro
   await compiled(device, shader);
   using first = device.scratch("u32", width * words);
   using second = device.scratch("u32", width * words);
-  using weights = device.upload(task.weights);
+  using weights = device.upload(tree.weights);
   using tallies = device.zeros("u32", (levels + 1) * (BINS + 1));
   first.write(new Uint32Array(Float32Array.of(0, centres[0], 0, 0).buffer), 0);
   let [parents, children] = [first, second];

@@ -1,104 +1,109 @@
-// The batches of a lattice search. Several bases are reduced at once on the workers, a slice at a time,
-// and after each slice a beam searches the basis for about as long. All of it is counted work, and the
-// bases take strict turns, so the order of the beams depends on no clock.
+// The batches of a lattice search. Each reduces a fresh basis, and searches it with a beam for about as
+// long. Many bases that differ find more than a few that are reduced further. Their work is counted, and
+// grows with their number, so that nothing depends on a clock.
 import type { Capacity, EngineBatch } from "../../../executor/batch.ts";
 import type { Cpu } from "../../../executor/cpu.ts";
-import type { Engine } from "../../../executor/engine.ts";
-import type { Pace } from "../../../executor/pace.ts";
+import type { Executor } from "../../../executor/executor.ts";
 import type { Device } from "../../../runtime/storage.ts";
+import { once } from "../../../support/once.ts";
+import type { Span } from "../../../support/span.ts";
 import { COSTS, KERNELS, LATTICE } from "../costs.ts";
 import { beamModule } from "./beam.wat.ts";
-import { beamOnCpu } from "./beam_cpu.ts";
-import { reduceOnCpu, type Reduction } from "./bkz.ts";
-import { type Beam, type BeamTask, recordBytes, type Tree } from "./tree.ts";
+import { latticeOnCpu } from "./beam_cpu.ts";
+import { type Reduced, reduceOnCpu, type Reduction } from "./bkz.ts";
+import { type Beam, recordBytes } from "./tree.ts";
 
 const LEAST_WIDTH = 2 ** 6;
 const MOST_WIDTH = 2 ** 24;
+/** The most memory of a beam on a GPU. A wider one finds less than one more basis does. */
+const MOST_BYTES = 2 ** 32;
+
+/** The workers of a lattice search. */
+export const THREADS: number = Math.min(navigator.hardwareConcurrency, 32);
 
 /** A beam with its width, and the basis that it searched. */
 export interface Searched extends Beam {
-  beamWidth: number;
-  basis: Reduction;
+  width: number;
+  rows: Float64Array;
 }
 
 class BeamBatch implements EngineBatch<Searched> {
   readonly weight = 0;
+  readonly steps: number;
+  /** Starts the reduction on a worker, if it has not been started. */
+  readonly reduced: () => Promise<Reduced>;
+  #width: number;
 
   constructor(
-    private readonly basis: Reduction & Tree,
-    private readonly width: number,
-    private readonly pace: Pace,
-    readonly steps?: number,
-  ) {}
+    private readonly reduction: Reduction,
+    private readonly executor: Executor,
+    capacity: Capacity,
+  ) {
+    const { rows, columns, steps } = reduction, levels = rows.length / columns - 1;
+    // A GPU searches the bases of all the workers in the time that each takes for one.
+    const onGpu = capacity.engine === "hardware";
+    this.steps = onGpu ? steps / THREADS : 2 * steps;
+    const nodes = (onGpu ? this.steps * KERNELS.beam.speedup : steps) / COSTS.beamNode;
+    // Few different widths let a GPU use its buffers again.
+    const timely = 2 ** (Math.round(2 * Math.log2(nodes / levels)) / 2);
+    const bytes = Math.min(0.49 * Math.min(capacity.bytes, MOST_BYTES), capacity.arrayBytes);
+    this.#width = Math.floor(
+      Math.max(Math.min(timely, bytes / recordBytes(levels), MOST_WIDTH), LEAST_WIDTH),
+    );
+    this.reduced = once(() => executor.engine.cpu.run(reduceOnCpu, reduction));
+  }
 
-  async #search(run: (task: BeamTask) => Promise<Beam>): Promise<Searched> {
-    const { basis, basis: { norms, centres, weights, lastWeights }, width } = this;
+  async onGpu(device: Device): Promise<Searched> {
+    const { beamOnGpu } = await import("./beam_gpu.ts"), width = this.#width;
+    const reduced = await this.executor.wait(this.reduced());
     return {
-      ...await run({ norms, centres, weights, lastWeights, width }),
-      beamWidth: width,
-      basis,
+      ...await beamOnGpu(device, reduced, width, this.executor.engine.pace),
+      width,
+      rows: reduced.rows,
     };
   }
 
-  onGpu(device: Device): Promise<Searched> {
-    return this.#search(async (task) =>
-      (await import("./beam_gpu.ts")).beamOnGpu(device, task, this.pace)
-    );
-  }
-
-  onCpu(cpu: Cpu): Promise<Searched> {
-    return this.#search(async (task) =>
-      cpu.run(beamOnCpu, { ...task, module: await beamModule() })
-    );
+  async onCpu(cpu: Cpu): Promise<Searched> {
+    const width = this.#width, module = await beamModule();
+    return { ...await cpu.run(latticeOnCpu, { ...this.reduction, width, module }), width };
   }
 
   split(): BeamBatch[] | undefined {
-    const { basis, width, pace } = this;
-    return width > LEAST_WIDTH ? [new BeamBatch(basis, width >> 1, pace)] : undefined;
+    return (this.#width >>= 1) < LEAST_WIDTH ? undefined : [this];
   }
 
   fit(capacity: Capacity): BeamBatch[] {
-    return [batchOf(this.basis, 1, capacity)];
+    return [new BeamBatch(this.reduction, this.executor, capacity)];
   }
 }
 
-/** The steps of the next slice on a basis. Slices grow, so that an easy problem ends early. */
-function sliceFor({ steps }: Reduction, { engine }: Capacity): number {
-  const most = engine === "hardware" ? LATTICE.gpuSlice : LATTICE.cpuSlice;
-  return Math.min(Math.max(LATTICE.sliceShare * steps, LATTICE.firstSlice), most);
+/** The steps that are spent on reducing the basis with some number. */
+export function stepsOf(rank: number, number: number): number {
+  const first = Math.max(LATTICE.cubeSteps * rank ** 3, LATTICE.leastSteps);
+  return Math.min(first * (1 + number / LATTICE.doubling), LATTICE.mostSteps);
 }
 
-/** The beam for a slice on one of so many `bases`. A GPU has all of their beams to run in that time. */
-function batchOf(basis: Reduction & Tree, bases: number, capacity: Capacity): BeamBatch {
-  const { engine, bytes, arrayBytes, pace } = capacity, levels = basis.norms.length - 1;
-  const slice = sliceFor(basis, capacity), onGpu = engine === "hardware";
-  const nodes = slice * (onGpu ? KERNELS.beam.speedup / bases : 1) / COSTS.beamNode;
-  const fitting = Math.min(0.45 * bytes, arrayBytes) / recordBytes(levels);
-  // Few different widths let a GPU use its buffers again.
-  const timely = 2 ** (Math.round(2 * Math.log2(nodes / levels)) / 2);
-  const width = Math.floor(Math.max(Math.min(timely, fitting, MOST_WIDTH), LEAST_WIDTH));
-  return new BeamBatch(basis, width, pace, onGpu ? slice / bases : 2 * slice);
-}
-
-/** The beams of some bases, until each has had so many steps of reduction. `bases` follows them. */
-export async function* beamsOf(
-  bases: Reduction[],
-  engine: Engine,
-  steps: number,
-): AsyncGenerator<EngineBatch<Searched>> {
-  const reduce = (basis: Reduction): Promise<Reduction & Tree> | undefined => {
-    if (basis.steps >= steps) return undefined;
-    const reduced = engine.cpu.run(reduceOnCpu, {
-      ...basis,
-      more: sliceFor(basis, engine.capacity),
-    });
+/** The batches of the bases with some numbers. For a GPU, the workers reduce them ahead of their turn. */
+export function* beamsOf(
+  coset: Omit<Reduction, "steps">,
+  [first, end]: Span,
+  executor: Executor,
+): Generator<EngineBatch<Searched>> {
+  const rank = coset.rows.length / coset.columns - 1,
+    { engine, engine: { capacity } } = executor,
+    waiting: BeamBatch[] = [];
+  for (let number = first; number < end; number++) {
+    const seed = Math.imul(coset.seed ^ number, 0x85ebca6b);
+    const batch = new BeamBatch(
+      { ...coset, seed, steps: stepsOf(rank, number) },
+      executor,
+      capacity,
+    );
     // Its failure is thrown in its turn, or not at all if the search has ended by then.
-    return reduced.catch(() => {}), reduced;
-  };
-  const { capacity } = engine, pending = bases.map(reduce);
-  for (let turn = 0; pending[turn]; turn = (turn + 1) % bases.length) {
-    const basis = bases[turn] = await pending[turn]!;
-    pending[turn] = reduce(basis);
-    yield batchOf(basis, bases.length, engine.device ? capacity : engine.capacity);
+    if (engine.device) batch.reduced().catch(() => {});
+    if (waiting.push(batch) > (engine.device ? 1.5 * engine.cpu.threads : 0)) {
+      yield waiting.shift()!;
+    }
   }
+  yield* waiting;
 }

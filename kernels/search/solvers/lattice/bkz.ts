@@ -1,34 +1,27 @@
-// Progressive BKZ, a slice of counted work at a time. A tour shortens each row in turn within the
-// block that starts there, and the blocks grow as long as tours stay short beside the work so far.
+// Progressive BKZ from a shuffled basis, for some counted work. A tour shortens each row in turn within
+// the block that starts there, and the blocks grow from tour to tour.
 import { Basis } from "./basis.ts";
 import { shorterIn } from "./shortest.ts";
 import { type Tree, treeOf } from "./tree.ts";
 
-const FIRST_BLOCK = 10;
+/** The blocks of the first tours. After those, they grow by 2 if a tour is short or changes nothing. */
+const FIRST_BLOCKS = [10, 16, 20, 24, 26];
 const MAX_BLOCK = 60;
-/** The blocks grow after a tour that took less than this share of all the work on its basis. */
-const TOUR_SHARE = 1 / 6;
+/** A tour is short if it takes less than this share of all the work. */
+const TOUR_SHARE = 1 / 32;
 
-/** A basis that is being reduced, as plain data for a worker. */
+/** A coset, as plain data for a worker, with how to reduce it. */
 export interface Reduction {
   rows: Float64Array;
-  width: number;
+  columns: number;
   radius2: number;
-  /** The state of its random numbers; and whether it is to be shuffled before it goes on. */
-  random: number;
-  shuffle: boolean;
-  block: number;
-  /** The next row of the tour, and whether the tour has changed any. */
-  at: number;
-  changed: boolean;
-  /** The steps of all its slices, and those before this tour. */
+  seed: number;
   steps: number;
-  tourStart: number;
 }
 
-export function reductionOf(basis: Basis, radius2: number, random: number): Reduction {
-  const tour = { block: FIRST_BLOCK, at: 0, changed: false, steps: 0, tourStart: 0 };
-  return { rows: basis.flat(), width: basis.width, radius2, random, shuffle: true, ...tour };
+/** A reduced basis, and its search tree. */
+export interface Reduced extends Tree {
+  rows: Float64Array;
 }
 
 /** Makes the vector with some coefficients the row `first`, by Euclid's algorithm on neighbouring rows. */
@@ -43,48 +36,41 @@ function insert(basis: Basis, first: number, x: Float64Array): void {
   }
 }
 
-function lll(basis: Basis, first?: number, end?: number): void {
+/** LLL on a block, whose rows are then made short against all before it, or they would grow past 2^53. */
+function lll(basis: Basis, first: number = 0, end: number = basis.rank): void {
   for (const _ of basis.lll(first, end));
+  for (let k = first; k < end && first > 0; k++) basis.sizeReduce(k);
 }
 
-/** Goes on for about so many `more` steps, and gives the search tree of the basis that it has reached. */
-export function reduceOnCpu({ more, ...state }: Reduction & { more: number }): Reduction & Tree {
-  const basis = new Basis(state.rows.slice(), state.width), { rank } = basis;
+/** Goes through the basis once, unless its steps pass `steps`. Says whether it has changed any row. */
+function tour(basis: Basis, block: number, steps: number): boolean {
+  let changed = false;
+  for (let at = 0; at + 1 < basis.rank && basis.steps < steps; at++) {
+    const end = Math.min(at + block, basis.rank);
+    lll(basis, at, end);
+    const shorter = shorterIn(basis, at, end);
+    if (shorter) insert(basis, at, shorter), basis.sizeReduce(at), changed = true;
+  }
+  return lll(basis), changed;
+}
+
+export function reduceOnCpu({ rows, columns, radius2, seed, steps }: Reduction): Reduced {
+  const basis = new Basis(rows.slice(), columns), { rank } = basis;
   const random = (): number => {
-    const word = state.random = state.random + 0x9e3779b9 | 0;
-    const mixed = Math.imul(word ^ word >>> 16, 0x21f0aaad);
+    const word = seed = seed + 0x9e3779b9 | 0, mixed = Math.imul(word ^ word >>> 16, 0x21f0aaad);
     return (Math.imul(mixed ^ mixed >>> 15, 0x735a2d97) >>> 0) / 2 ** 32;
   };
-  if (state.shuffle) {
-    for (let k = 1; k < rank; k++) {
-      for (let j = k, place = Math.floor(random() * (k + 1)); j > place; j--) basis.swap(j);
-    }
-    lll(basis);
-    Object.assign(state, { shuffle: false, block: FIRST_BLOCK, at: 0, changed: false });
+  for (let k = 1; k < rank; k++) {
+    for (let j = k, place = Math.floor(random() * (k + 1)); j > place; j--) basis.swap(j);
   }
-  for (const start = basis.steps; basis.steps < start + more && !state.shuffle;) {
-    const { at, block } = state, end = Math.min(at + block, rank);
-    if (at + 1 < rank) {
-      lll(basis, at, end);
-      const shorter = shorterIn(basis, at, end);
-      if (shorter) insert(basis, at, shorter), state.changed = true;
-      basis.sizeReduce(state.at++);
-      continue;
-    }
-    lll(basis);
-    const steps = state.steps + basis.steps, widest = Math.min(rank, MAX_BLOCK);
-    const grows = !state.changed || block < 3 * FIRST_BLOCK ||
-      steps - state.tourStart < TOUR_SHARE * steps;
-    Object.assign(state, {
-      shuffle: !state.changed && block >= widest,
-      block: Math.min(block + (grows ? 2 : 0), widest),
-      at: 0,
-      changed: false,
-      tourStart: steps,
-    });
-  }
+  basis.orthogonalize();
   lll(basis);
+  for (let count = 1, block = FIRST_BLOCKS[0]; basis.steps < steps; count++) {
+    const before = basis.steps, changed = tour(basis, block, steps);
+    if (!changed && block >= Math.min(rank, MAX_BLOCK)) break;
+    const grows = block < MAX_BLOCK && (!changed || basis.steps - before < TOUR_SHARE * steps);
+    block = FIRST_BLOCKS[count] ?? block + (grows ? 2 : 0);
+  }
   basis.settle();
-  const tree = treeOf(basis, state.radius2, random);
-  return { ...state, ...tree, rows: basis.flat(), steps: state.steps + basis.steps };
+  return { ...treeOf(basis, radius2, random), rows: basis.flat() };
 }

@@ -11,16 +11,13 @@ import { type Model, rangesMet, rowsOf, type Side } from "../../model/model.ts";
 import { LATTICE, PLANNING } from "../costs.ts";
 import { findingOf, type Goal, onHost, type Plan, type Solver } from "../solver.ts";
 import { forgetBeams } from "./beam_cpu.ts";
-import { beamsOf, type Searched } from "./beams.ts";
-import { reductionOf } from "./bkz.ts";
+import { beamsOf, type Searched, stepsOf, THREADS } from "./beams.ts";
 import { cosetOf, Cube } from "./coset.ts";
 import { pointOf, recordBytes } from "./tree.ts";
 
 const MAX_ITEMS = 256;
 const MAX_USES = 2 ** 16;
 const MAX_LIMIT = 1000;
-/** The most bases that are reduced at once. */
-const MAX_BASES = 16;
 /** There seems to be no more to find after so many beams in a row that were never cut, and found nothing. */
 const BARREN_BEAMS = 32;
 
@@ -49,11 +46,11 @@ class Proposals {
   }
 }
 
-function pointsOf({ leaves, counts, basis: { rows, width } }: Searched): Float64Array[] {
+function pointsOf({ leaves, counts, rows }: Searched, columns: number): Float64Array[] {
   const size = recordBytes(counts.length);
   return Array.from(
     { length: leaves.length / size },
-    (_, k) => pointOf(leaves.subarray(k * size), rows, width),
+    (_, k) => pointOf(leaves.subarray(k * size), rows, columns),
   );
 }
 
@@ -68,27 +65,18 @@ async function* search(
   const coset = await executor.finish(cosetOf(equations, cube));
   if (!coset) return;
   if (coset.rank === 0) return yield proposals.findingOf(coset.rows);
-  const mixed = Math.imul(seed, 0x2c9277b5) ^ Math.imul(seed / 2 ** 32, 0x2545f491);
-  let bases = [reductionOf(coset, cube.radius2, mixed)], barren = 0;
+  const columns = coset.width,
+    mixed = Math.imul(seed, 0x2c9277b5) ^ Math.imul(seed / 2 ** 32, 0x2545f491);
+  const plain = { rows: coset.flat(), columns, radius2: cube.radius2, seed: mixed };
+  // An easy problem ends on the first few bases, before workers or a GPU could have been started.
+  let [few, barren] = [0, 0];
+  for (let steps = 0; steps < LATTICE.alone;) steps += stepsOf(coset.rank, few++);
   using _ = { [Symbol.dispose]: forgetBeams };
-  // An easy problem ends on one basis, before workers or a GPU could have been started.
-  for (const steps of [LATTICE.alone, Infinity]) {
-    if (steps === Infinity) {
-      const cores = navigator.hardwareConcurrency;
-      await engine.prepare({ threads: Math.min(cores, MAX_BASES), gpu: true });
-      const length = Math.max(Math.min(cores - Number(!!engine.device), MAX_BASES), 1);
-      const [first] = bases;
-      bases = Array.from({ length }, (_, k) => (
-        {
-          ...first,
-          random: Math.imul(first.random ^ k, 0x85ebca6b),
-          shuffle: first.shuffle || k > 0,
-        }
-      ));
-    }
-    for await (const beam of executor.run(beamsOf(bases, engine, steps))) {
-      const finding = proposals.findingOf(pointsOf(beam));
-      const uncut = beam.counts.every((count) => 4 * count < beam.beamWidth);
+  for (const numbers of [[0, few], [few, Infinity]] as const) {
+    if (numbers[0] > 0) await engine.prepare({ threads: THREADS, gpu: true });
+    for await (const beam of executor.run(beamsOf(plain, numbers, executor))) {
+      const finding = proposals.findingOf(pointsOf(beam, columns));
+      const uncut = beam.counts.every((count) => 4 * count < beam.width);
       barren = uncut && finding.count === 0n ? barren + 1 : 0;
       if (barren === BARREN_BEAMS) return;
       yield finding;

@@ -3,10 +3,12 @@ import { type Basis, DELTA } from "./basis.ts";
 
 /** The steps of a node, and the most nodes to spend on one block. */
 const NODE_STEPS = 25;
-const MAX_NODES = 2 ** 23;
+const MAX_NODES = 2 ** 22;
 /** A large block is searched only up to this multiple of the square that the Gaussian heuristic expects. */
-const GAUSSIAN_MARGIN = 1.1;
+const GAUSSIAN_MARGIN = 1.25;
 const LARGE_BLOCK = 30;
+/** The bound on a node rises evenly with its depth, from this share of the bound on a whole vector. */
+const PRUNING_SLACK = 0.12;
 
 /**
  * The coefficients, over the rows from `first` up to `end`, of a vector that would be shorter in the
@@ -29,7 +31,7 @@ export function shorterIn(basis: Basis, first: number, end: number): Float64Arra
     for (let j = k + 1; j < size; j++) mu[k * stride + j] = lower[first + j][at] / lower[at][at];
   }
   const prune = (radius2: number): void =>
-    bounds.forEach((_, k) => bounds[k] = radius2 * Math.min(1, (size - k + 1) / size));
+    bounds.forEach((_, k) => bounds[k] = radius2 * Math.min(1, (size - k) / size + PRUNING_SLACK));
   const expected = size / (2 * Math.PI * Math.E) *
     Math.exp((logVolume + Math.log(Math.PI * size)) / size);
   prune(Math.min(DELTA * norms[0], size < LARGE_BLOCK ? Infinity : GAUSSIAN_MARGIN * expected));

@@ -26,11 +26,6 @@ export interface Tree {
   lastWeights: Float32Array;
 }
 
-export interface BeamTask extends Tree {
-  /** The most nodes of a level. */
-  width: number;
-}
-
 export interface Beam {
   /** The number of nodes at each level. */
   counts: Uint32Array;
