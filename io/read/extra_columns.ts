@@ -98,7 +98,7 @@ export class ExtraColumns {
   ): Promise<ExactRows> {
     const { asker, position, cells } = gathered;
     const { pace, options: { decimals } } = grid.input;
-    const builder = new RowsBuilder(places, places === decimals);
+    const builder = new RowsBuilder(places, true);
     const amounts = new Amounts({ ...this.body, grid }, (row) => [row[position]]);
     for (const [i, cell] of cells.entries()) {
       const line = lines[i];

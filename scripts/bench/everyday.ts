@@ -1,8 +1,9 @@
 // Everyday questions on the CPU engine. Amounts are drawn in cents, so that the checks are exact.
 import assert from "node:assert/strict";
 import { countSums, findSums, type Match, type Query, type SearchOptions } from "../../mod.ts";
-import { timeLineups } from "./lineups.ts";
+import { timeLineups, timeStacks } from "./lineups.ts";
 import { type Figure, wallTime } from "./measure.ts";
+import { SUDOKU, sudoku } from "./sudoku.ts";
 import { words } from "./workloads.ts";
 
 const RUNS = 3;
@@ -94,6 +95,10 @@ async function timeOneEach(): Promise<Figure> {
 
 export async function* benchEveryday(): AsyncGenerator<Figure> {
   yield await timeLineups();
+  yield await timeStacks();
+  const { ms, result } = await timeSearch(sudoku(SUDOKU), {});
+  assert.ok(result.count === 1n && result.complete);
+  yield figureOf("every solution of a sudoku", ms);
   for (const target of [123_456, 678_901, 2_134_567]) yield await timeFewest(target);
   yield await timeCount();
   for (const length of [10_000, 30_000, 100_000]) yield await timeOneMatch(length);

@@ -16,6 +16,7 @@ const POSITIONS = [
   { name: "DST", min: 1, max: 1 },
 ];
 const PER_POSITION = 60;
+const TEAMS = 20;
 
 const PLAYERS = Array.from({ length: POSITIONS.length * PER_POSITION }, (_, k) => {
   const salary = 30 + draw(10, k) % 66;
@@ -93,4 +94,25 @@ export async function timeLineups(): Promise<Figure> {
   assert.deepEqual(points, pointsFrom(points.at(-1)!).slice(0, LINEUPS));
   const name = `best ${LINEUPS} lineups of ${SIZE} among ${PLAYERS.length}, CPU: wall time`;
   return { name, unit: "ms", ours: ms };
+}
+
+/** The same, where the quarterback must come with two receivers of his own team. */
+export async function timeStacks(): Promise<Figure> {
+  const weightOf = (k: number): number => ({ QB: -2, WR: 1 })[PLAYERS[k].position.name] ?? 0;
+  const stacks = Array.from({ length: TEAMS }, (_, team) => (
+    { weights: PLAYERS.map((_, k) => k % TEAMS === team ? weightOf(k) : 0), target: { min: 0 } }
+  ));
+  const query = { ...QUERY, constraints: [...QUERY.constraints!, ...stacks] };
+  const { ms, result } = await wallTime(
+    1,
+    () => findSums(query, { limit: LINEUPS, device: "cpu" }),
+  );
+  assert.ok(result.proven && result.length === LINEUPS);
+  for (const { indices, indices: [quarterback], score } of result) {
+    assert.equal(pointsOf(indices), Math.round(100 * Number(score)));
+    assert.ok(
+      indices.filter((k) => weightOf(k) > 0 && k % TEAMS === quarterback % TEAMS).length >= 2,
+    );
+  }
+  return { name: `best ${LINEUPS} lineups with stacks, CPU: wall time`, unit: "ms", ours: ms };
 }

@@ -7,6 +7,8 @@ import { benchClock } from "./clock.ts";
 import { benchEveryday } from "./everyday.ts";
 import { benchFunctions } from "./functions.ts";
 import { benchKeyed } from "./keyed.ts";
+import { benchKnapsack } from "./knapsack.ts";
+import { benchLattice } from "./lattice.ts";
 import { benchLists } from "./lists.ts";
 import { benchLoad } from "./load.ts";
 import { benchMarket } from "./market.ts";
@@ -15,8 +17,10 @@ import { benchPrimitives } from "./primitives.ts";
 import { benchRowSearch } from "./row_search.ts";
 import { benchRule } from "./rule.ts";
 import { benchScale } from "./scale.ts";
+import { benchScripts } from "./scripts.ts";
 
 const GROUPS: Record<string, Group> = {
+  scripts: benchScripts,
   clock: benchClock,
   rows: benchRowSearch,
   rule: benchRule,
@@ -25,6 +29,8 @@ const GROUPS: Record<string, Group> = {
   keyed: benchKeyed,
   lists: benchLists,
   market: benchMarket,
+  lattice: benchLattice,
+  knapsack: benchKnapsack,
   everyday: benchEveryday,
   scale: benchScale,
   load: benchLoad,

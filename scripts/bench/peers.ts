@@ -13,12 +13,14 @@ function run(...command: string[]): Promise<string | undefined> {
   return outputOf(command, { stderr: "inherit" });
 }
 
-async function buildAndRun(...compile: string[]): Promise<string | undefined> {
+/** Builds a program and runs it, on a file with the text `input`. */
+async function buildAndRun(compile: string[], input: string = ""): Promise<string | undefined> {
   const folder = await Deno.makeTempDir();
   try {
+    await Deno.writeTextFile(`${folder}/input`, input);
     return await run(...compile, "-o", `${folder}/peer`) === undefined
       ? undefined
-      : await run(`${folder}/peer`);
+      : await run(`${folder}/peer`, `${folder}/input`);
   } finally {
     await Deno.remove(folder, { recursive: true });
   }
@@ -35,15 +37,23 @@ let cuda: Promise<PeerLine[]> | undefined;
 export function cudaPeers(): Promise<PeerLine[]> {
   return cuda ??= run("cuda_peers")
     .then((output) =>
-      output ?? buildAndRun("nvcc", "-O3", "-std=c++17", "-arch=native", sourceOf("cuda_peers.cu"))
+      output ??
+        buildAndRun(["nvcc", "-O3", "-std=c++17", "-arch=native", sourceOf("cuda_peers.cu")])
     )
     .then((output) => linesOf(output, "nvcc and an NVIDIA GPU"));
 }
 
 export async function cpuPeer(): Promise<PeerLine[]> {
   return linesOf(
-    await buildAndRun("cc", "-O3", "-march=native", "-fopenmp", sourceOf("cpu_peer.c")),
+    await buildAndRun(["cc", "-O3", "-march=native", "-fopenmp", sourceOf("cpu_peer.c")]),
     "cc with OpenMP",
+  );
+}
+
+export async function knapsackPeer(instance: string): Promise<PeerLine[]> {
+  return linesOf(
+    await buildAndRun(["cc", "-O3", "-march=native", sourceOf("knapsack_peer.c")], instance),
+    "cc",
   );
 }
 

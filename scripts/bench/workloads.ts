@@ -110,3 +110,15 @@ export function marketSplit(m: number, ceiling: number): MarketSplitQuery {
   });
   return { values: first.weights, target: first.target, constraints };
 }
+
+/** The same equations, with the targets that a random half of the items meet. */
+export function plantedSplit(m: number, ceiling: number): MarketSplitQuery {
+  const { values, constraints } = marketSplit(m, ceiling);
+  const targetOf = (weights: number[]): number =>
+    weights.reduce((sum, x, k) => sum + x * (draw(8, k) & 1), 0);
+  return {
+    values,
+    target: targetOf(values),
+    constraints: constraints.map(({ weights }) => ({ weights, target: targetOf(weights) })),
+  };
+}

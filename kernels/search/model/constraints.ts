@@ -4,7 +4,7 @@ import { joined, option, say } from "../../support/message.ts";
 import type { Steps } from "../../support/steps.ts";
 import { placed, quote } from "../../support/text.ts";
 import { MAX_DIGITS } from "./decimal.ts";
-import { ExactRows, isTooWide, SUM_LIMIT, type Units } from "./exact_rows.ts";
+import { ExactRows, isTooWide, SUM_LIMIT, tooWide, type Units } from "./exact_rows.ts";
 import { packing } from "./pack_rows.ts";
 import { reachOf } from "./reach.ts";
 import type { Rules } from "./rules.ts";
@@ -42,10 +42,11 @@ function* weightsOf(
         "weights",
       );
       const most = reach(packed), wide = most >= SUM_LIMIT || Array.isArray(packed.units);
-      if (wide && places !== decimals) continue;
+      if (wide && packed.places > 0) throw tooWide("A sum", packed.places);
       return { name, weights: packed.units, places: packed.places, wide, reach: most };
     } catch (error) {
-      if (!isTooWide(error) || places === decimals) throw placed(error, name);
+      if (!isTooWide(error)) throw placed(error, name);
+      if (places === decimals) throw weightsTooWide(name);
     }
   }
 }

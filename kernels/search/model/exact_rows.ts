@@ -12,7 +12,7 @@ import {
 
 /** Every value and every sum stays below this in size, so that it fits 64 bits with its sign. */
 export const SUM_LIMIT = 2n ** 63n;
-/** Only the values and weights of one list may be wider, for equations, up to so many bits. */
+/** Only the whole values and weights of one list may be wider, for equations, up to so many bits. */
 const WIDE_BITS = 4096;
 const WIDE_LIMIT = 2n ** BigInt(WIDE_BITS);
 
@@ -115,7 +115,7 @@ export class RowsBuilder {
 
   /**
    * With `decimals`, finer values are rounded to that many places, halves away from zero. With
-   * `wide`, values may pass 63 bits.
+   * `wide`, whole numbers may pass 63 bits.
    */
   constructor(
     private readonly decimals: number = Infinity,
@@ -179,7 +179,7 @@ export class RowsBuilder {
   #set(index: number, units: bigint): void {
     if (abs(units) >= SUM_LIMIT) {
       const text = `The value ${formatDecimal(units, this.#places)}`;
-      if (!this.wide) throw tooWide(text, this.#places);
+      if (!this.wide || this.#places > 0) throw tooWide(text, this.#places);
       if (abs(units) >= WIDE_LIMIT) throw tooWide(`${text.slice(0, 30)}…`, this.#places, WIDE_BITS);
       if (!Array.isArray(this.#units)) {
         this.#units = Array.from<number | bigint, bigint>(this.#units, BigInt);

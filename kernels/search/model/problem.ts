@@ -77,6 +77,8 @@ export function problemOf(setting: Setting, rows: RowSource, place: Place): Prob
   const narrow = !!combinations && bounds.length < 2 ** 8 &&
     rangesOf(bounds, rows.places, SUM_LIMIT).every(({ low, high }) => high - low < NARROW_TARGET);
   const reach = rows.reach(combinations?.longest ?? rules.mostItems(longest), rules, narrow);
+  // Many decimal places are mostly the noise of floats, and a search that kept them would find nothing.
+  if (reach >= SUM_LIMIT && rows.places > 0) throw tooWide("A sum", rows.places);
   const wide = reach >= SUM_LIMIT || Array.isArray(rows.held?.units) ||
     setting.constraints.some(({ wide }) => wide);
   return { ...setting, rows, longest, longestRow, reach, wide, ...place };
@@ -92,7 +94,7 @@ export function tooWideToSearch({ constraints, rows: { held, places } }: Problem
   return new LimitError(
     joined(
       messageOf(error),
-      say` Wider sums need one list, an exact target and no ranking, and at most 128 items, or 256 with a ${
+      say` Wider sums need one list of whole numbers, an exact target and no ranking, and at most 128 items, or 256 with a ${
         option("limit")
       }.`,
     ),

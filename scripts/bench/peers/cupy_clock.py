@@ -8,7 +8,7 @@ ROWS, WIDTH, COMBINATIONS, ROOM = 65535, 30, 20000, 2**20
 
 # A thread block to a row, with a table of partial sums for every five items.
 MATCH = cp.RawKernel(r"""
-extern "C" __global__ void match(const int *values, const unsigned *masks, unsigned *ids, unsigned *found) {
+extern "C" __global__ void match(const int *values, const unsigned *masks, unsigned long long *ids, unsigned *found) {
   __shared__ int partial[192];
   const int lane = threadIdx.x;
   if (lane < 192) {
@@ -24,7 +24,7 @@ extern "C" __global__ void match(const int *values, const unsigned *masks, unsig
     for (int k = 0; k < 6; k++) total += partial[32 * k + (mask >> 5 * k & 31)];
     if (unsigned(total - 200) > 10) continue;
     const unsigned place = atomicAdd(found, 1);
-    if (place < 1 << 20) ids[place] = 20000 * blockIdx.x + c;
+    if (place < 1 << 20) ids[place] = 20000ull * blockIdx.x + c;
   }
 }""", "match")
 
@@ -34,15 +34,15 @@ def words(stream, length):
 
 
 def search(values, masks):
-    ids, found = cp.empty(ROOM, cp.uint32), cp.zeros(1, cp.uint32)
-    MATCH((ROWS,), (256,), (cp.asarray(values), cp.asarray(masks), ids, found))
-    matches = np.sort(ids[:found.item()].get())
-    assert len(matches) == 2591
+    ids, found = cp.empty(ROOM, cp.uint64), cp.zeros(1, cp.uint32)
+    MATCH((len(values) // WIDTH,), (256,), (cp.asarray(values), cp.asarray(masks), ids, found))
+    return np.sort(ids[:found.item()].get())
 
 
 def operations():
     values = (words(1, ROWS * WIDTH) % 2000001).astype(np.int32) - 1000000
     masks = words(2, COMBINATIONS) >> 2
+    assert len(search(values, masks)) == 2591
     yield "rows", lambda: search(values, masks)
     for bits in (20, 28):
         xs = cp.asarray(np.concatenate([

@@ -23,7 +23,7 @@ export function tempFile(content: Content, suffix = ""): { path: string } & Disp
 /** Each row as its values with spaces between them. */
 export function shown({ offsets, units, places, length }: ExactRows): string[] {
   return Array.from({ length }, (_, r) => {
-    const row = [...units.subarray(offsets[r], offsets[r + 1])];
+    const row = [...units.slice(offsets[r], offsets[r + 1])];
     return row.map((value) => formatDecimal(value, places)).join(" ");
   });
 }

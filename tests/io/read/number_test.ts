@@ -32,7 +32,7 @@ Deno.test("what is nearly a number is refused with its line", async () => {
   }
   await assertRefused(read(column("1", "\x1b[31m5"), amount), /"\\u001b\[31m5"/);
   await assertRefused(read(column("1e999999999"), amount), /line 2.*exponent/);
-  await assertRefused(read(column("9".repeat(5000)), amount), /line 2.*400 digits/);
+  await assertRefused(read(column("9".repeat(5000)), amount), /line 2.*1250 digits/);
 });
 
 Deno.test("one decimal mark holds for a whole column", async () => {

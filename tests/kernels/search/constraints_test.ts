@@ -30,7 +30,7 @@ Deno.test("a bad constraint is refused by name", async () => {
       (error) => error instanceof InputError && pattern.test(error.message),
     );
   }
-  const constraints = [{ weights: [2n ** 62n, 2n ** 62n], target: 1 }];
+  const constraints = [{ weights: [2n ** 62n, 2n ** 62n], target: { max: 2n ** 62n } }];
   await assert.rejects(findSums({ values: [1, 2], constraints }), LimitError);
 });
 

@@ -72,8 +72,8 @@ Deno.test("an explanation includes the ranking, and gives the worst case of what
   const query = { values, target: { max: 2.5e9 } };
   const plain = await explainSums(query, { limit: 1 });
   const ranked = await explainSums({ ...query, rank: { maximize } }, { limit: 1 });
-  assert.ok(plain.ms < 1000 && ranked.ms > 1e9 && ranked.worstMs === ranked.ms && !ranked.refusal);
-  assert.match(ranked.summary, /linear relaxation.*cannot be foreseen/);
+  assert.ok(plain.ms < 1000 && ranked.ms > 1e6 && ranked.worstMs === ranked.ms && !ranked.refusal);
+  assert.match(ranked.summary, /expanding core.*cannot be foreseen/);
   const short = await explainSums({ values: [1, 2, 3], target: 3, rank: "size" });
   assert.deepEqual([short.worstMs, short.algorithm], [undefined, "listed"]);
 });

@@ -23,7 +23,7 @@ Deno.test("--rank size gives the fewest items first, with a score in every forma
     [{ indices: [3], values: ["6"], sum: "6", score: "1" }],
     true,
   ]);
-  assert.match(await folder.output(`${search} --limit 1`), /^Match 1 \(score 1\)\n[^]*Proven best/);
+  assert.match(await folder.output(`${search} --limit 1`), /^Match 1 \(score 1\)\n[^]*proven best/);
 });
 
 Deno.test("--maximize and --minimize read a column, and need no target", async () => {

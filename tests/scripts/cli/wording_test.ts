@@ -56,7 +56,8 @@ Deno.test("--explain names flags, and --memory without a unit gets a note", asyn
   const target = values.slice(100).reduce((a, b) => a + b);
   const line = `search a.txt --target ${target} --device cpu --explain --memory`;
   const { stdout, stderr } = await folder.run(`${line} 268435456`);
-  assert.match(stdout, /with --max-size,.*with --count,.*with --force\./);
+  assert.match(stdout, /with --max-size,.*with --limit,.*with --force\./);
+  assert.doesNotMatch(stdout, /--count|--distinct|--decimals/);
   assert.match(stderr, /--memory 268435456 has no unit, so it means bytes\.\n/);
   assert.match((await folder.run(`${line} 256`)).stderr, /means bytes.*256MiB/);
   assert.doesNotMatch((await folder.run(`${line} 256MiB`)).stderr, /means bytes/);

@@ -2,10 +2,12 @@
 // share keeps what it has found, and is searched again, for longer, once the others have had theirs.
 import type { Executor } from "../../../executor/executor.ts";
 import type { Finding } from "../../model/hits.ts";
+import { COSTS } from "../../solvers/costs.ts";
 
 /** The least time for a search, in milliseconds; and the part of the time that the first round may take. */
 const LEAST_MS = 1;
 const FIRST_ROUND = 0.5;
+const STEPS_A_MS = 1e6;
 
 /** The search of one row and target. */
 export interface Case {
@@ -24,10 +26,11 @@ export class Shares {
 
   constructor(private readonly executor: Executor) {}
 
-  async *#turn(each: Case, ms: number): AsyncGenerator<Finding> {
+  /** With `most`, the turn also ends before a stage that is expected to take more steps than that. */
+  async *#turn(each: Case, ms: number, most: number = Infinity): AsyncGenerator<Finding> {
     const { executor } = this, end = performance.now() + Math.max(ms, LEAST_MS);
     const search = ms < Infinity
-      ? executor.within(each.search(), () => performance.now() > end)
+      ? executor.within(each.search(), (steps) => steps > most || performance.now() > end)
       : each.search();
     if (((yield* search) ?? true)) this.#open.delete(each);
     const first = this.#waiting.findIndex((each) => this.#open.has(each));
@@ -38,10 +41,10 @@ export class Shares {
   start(each: Case, weight: number): AsyncIterable<Finding> {
     const part = weight / this.#left, shared = weight > 0 && weight < 1;
     this.#waiting.push(each), this.#open.add(each), this.#left -= weight;
-    return this.#turn(
-      each,
-      shared ? Math.min(part, FIRST_ROUND) * this.executor.timeLeft * FIRST_ROUND : Infinity,
-    );
+    const ms = shared
+      ? Math.min(part, FIRST_ROUND) * this.executor.timeLeft * FIRST_ROUND
+      : Infinity;
+    return this.#turn(each, ms, Math.max(ms, LEAST_MS) * STEPS_A_MS + 4 * COSTS.case);
   }
 
   /** Searches the unfinished cases in rounds, until all have finished. */
