@@ -8,8 +8,18 @@ import * as fc from "fast-check";
 import { reclaim } from "../kernels/runtime/reclaim.ts";
 import { compact, countSums, findSums, openGpu, OutOfMemoryError, TimeLimitError } from "../mod.ts";
 import { rowSearch } from "../scripts/bench/workloads.ts";
+import { agrees } from "./kernels/compiler/agreement.ts";
 import { ruleAgrees, ruleCases } from "./kernels/rule/modular.ts";
 import { bruteForce, comparable, listQueries } from "./kernels/search/brute_force.ts";
+import {
+  equations,
+  knapsacks,
+  latticeAgrees,
+  latticeCases,
+  listsAsBruteForce,
+  ranksAsBruteForce,
+  sparseQueries,
+} from "./kernels/search/cases.ts";
 import {
   algorithms,
   assertSelected,
@@ -104,6 +114,11 @@ const KINDS = {
     ([[query, own], timeLimit], options, tally) =>
       agreesInTime(query, { ...own, ...options, timeLimit }, tally),
   ],
+  knapsack: [knapsacks, ranksAsBruteForce],
+  propagation: [sparseQueries, listsAsBruteForce],
+  lattice: [latticeCases, latticeAgrees],
+  wide: [equations, listsAsBruteForce],
+  program: [fc.nat(), (seed, { gpu }) => agrees(gpu ?? "cpu", seed, 1)],
   rule: [
     ruleCases,
     (own, { gpu, signal, onProgress }) =>

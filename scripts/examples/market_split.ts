@@ -1,8 +1,9 @@
 // Market split: which items give every equation its target at once?
 //
-//   deno run -A scripts/examples/market_split.ts FILE
+//   deno run -A scripts/examples/market_split.ts FILE [SEED]
 //
 // FILE has a line "m n", then m lines of n coefficients and a target. A # begins a comment.
+// It lists every solution; or with a SEED, looks for one.
 import { findSums, InputError, type Query, SumsiftError } from "../../mod.ts";
 
 /** The query of a market split file: its first equation, with the others as constraints. */
@@ -32,11 +33,17 @@ export function parseMarketSplit(text: string): Query {
 
 if (import.meta.main) {
   try {
-    if (Deno.args.length !== 1) throw new InputError("Give the path of one market split file.");
-    const text = await Deno.readTextFile(Deno.args[0]).catch((error) => {
+    const [path, seed, ...more] = Deno.args;
+    if (!path || more.length > 0 || !/^\d*$/.test(seed ?? "")) {
+      throw new InputError("Give the path of one market split file, and perhaps a seed.");
+    }
+    const text = await Deno.readTextFile(path).catch((error) => {
       throw new InputError(`Cannot read the file: ${error.message}`);
     });
-    const found = await findSums(parseMarketSplit(text));
+    const found = await findSums(
+      parseMarketSplit(text),
+      seed ? { limit: 1, seed: Number(seed) } : {},
+    );
     for (const { indices } of found) console.log(indices.join(" "));
     console.error(`Solutions: ${found.count}. Items are counted from 0.`);
   } catch (error) {

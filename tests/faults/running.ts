@@ -52,8 +52,8 @@ export default [
   [
     "a search that is stopped reads as complete",
     "executor/run.ts",
-    "this.timedOut = true;\n      return false;",
-    "this.timedOut = true;\n      return true;",
+    "      return false;\n    }\n  }\n\n  /** Runs a search that only counts. */",
+    "      return true;\n    }\n  }\n\n  /** Runs a search that only counts. */",
     "search/stopping",
   ],
   [

@@ -145,6 +145,18 @@ export const searches = [
     hashed("an exact target", { width: 30, bits: 22 }, counting),
     hashed("an equation and a range", { width: 26, bits: 12, sides: [EQUATION, RANGE] }, counting),
   ]),
+  {
+    name: "findSums: lattice",
+    async run(gpu) {
+      const { rows: [values], target } = queryOf({ width: 24, rows: 1, bits: 16, span: 1 });
+      const [{ indices }] = await findSums({ values, target }, {
+        gpu,
+        algorithm: "lattice",
+        limit: 1,
+      });
+      same([sumOf(values, indices)], [target.min]);
+    },
+  },
   search("any size", "tally", { width: 12, rows: 1, bits: 5, span: 3 }, true),
   search("size bounds", "tally", { width: 12, rows: 1, bits: 5, span: 3, maxSize: 4 }, true),
 ];

@@ -1,7 +1,7 @@
 // Ranking by size or by weights, for one row and target. Under one capacity, that is the knapsack
-// solver's job. Otherwise a table of best scores, or a listing of every
-// match, takes a known time. Branch and bound mostly takes far less but may take far more, so it has
-// a trial first.
+// solver's job. Otherwise a table of best scores, or a listing of every match, takes a known time.
+// Branch and bound mostly takes far less but may take far more, so it has a trial first.
+import { expectedMatches } from "../../model/estimate.ts";
 import type { Finding } from "../../model/hits.ts";
 import { type Model, sizesOf } from "../../model/model.ts";
 import { presolve } from "../../model/presolve.ts";
@@ -87,7 +87,14 @@ export function planCheapest(
     const knapsack = offers.find(({ algorithm }) => algorithm === "knapsack");
     if (knapsack) return knapsack;
     const direct = cheapest(offers.filter(({ forecast }) => forecast !== "none"));
-    const sure = directOr(planner, direct, () => offerListing(planner, model.row.problem));
+    // Planning a listing takes a while, and is of no use if the matches alone are too many.
+    const listable = algorithm || model.sides.length > 0 ||
+      COSTS.match * expectedMatches(model) < WORK.refused;
+    const sure = directOr(
+      planner,
+      direct,
+      () => listable ? offerListing(planner, model.row.problem) : undefined,
+    );
     if (sure && sure.worstWork < WORK.dive && (!algorithm || sure === direct)) return sure;
     const trial = objective
       ? offers.find(({ forecast }) => forecast === "none")
