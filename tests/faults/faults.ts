@@ -1,12 +1,13 @@
 // The faults that planted_faults.ts plants. Each entry of a list has what is wrong, the file under
 // kernels/, its text before and after, and the tests that should see it.
+import compiler from "./compiler.ts";
 import primitives from "./primitives.ts";
 import queries from "./queries.ts";
 import running from "./running.ts";
 import solvers from "./solvers.ts";
 
 /** Every fault, with its paths from the root of the checkout. */
-export const FAULTS = [...primitives, ...running, ...solvers, ...queries].map(
+export const FAULTS = [...primitives, ...compiler, ...running, ...solvers, ...queries].map(
   ([name, file, before, after, tests]) => ({
     name,
     file: `kernels/${file}`,

@@ -98,4 +98,11 @@ export default [
     "[]",
     "search/select",
   ],
+  [
+    "merged counts leave the other's out",
+    "executor/collectors/counts.ts",
+    "other.counts.forEach((count, key) => this.addCount(key, count));",
+    "",
+    "executor/collectors",
+  ],
 ];

@@ -99,8 +99,8 @@ export const RUNS = [
     /Note: Took "qb" for "QB"\.\nNote: Took "a" for "A"\.\nNote: left out .* "Q\.B\."/,
     /scores 15 for a salary of 2: Bo, Cy\./,
   ]],
-  ["7_market_split", { EQUATIONS: [4, 12, 2], CEILING: 50, SEED: 0 }, [
-    /\n2 +10 +[1-9].*\n4 +30 +[1-9].*\nLeft out as too long: m = 12 \(refused\)\.\nChart: .* below 50/,
+  ["7_market_split", { EQUATIONS: [4, 12, 2], FIRST_OF: [7, 5], CEILING: 50, SEED: 0 }, [
+    /\n2 +10 +[1-9].*\n4 +30 +[1-9].*\nLeft out as too long: m = 12 \(refused\)\.\n[^]*\n5 +40 .*\n7 +60 .*\nChart: .* below 50/,
     /4 equations over 30 items/,
   ]],
   ["start", { FILE: "invoices.csv", TARGET: "15" }, [
