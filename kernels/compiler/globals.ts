@@ -1,10 +1,19 @@
 // `Math`, `Number`, `BigInt` and the other names that every function sees.
 import { Refusal } from "./builder.ts";
-import { exactLogarithm, exactOf, exactRoot } from "./exact.ts";
+import { exactLogarithm, exactOf, exactRoot, type Known } from "./exact.ts";
 import { constructorOf, TYPED_ARRAYS } from "./lists.ts";
 import type { Machine } from "./machine.ts";
 import { isBig, isInteger, PAST_SAFE, SAFE } from "./numbers.ts";
-import { callable, constant, describe, type Float, UNDEFINED, type Value } from "./values.ts";
+import {
+  callable,
+  constant,
+  describe,
+  type Exact,
+  type Float,
+  type Integer,
+  UNDEFINED,
+  type Value,
+} from "./values.ts";
 
 /** The functions of `Math` that library.ts has under the same name. */
 const ELEMENTARY =
@@ -56,10 +65,14 @@ function mathOf(machine: Machine): Record<string, Native> {
   };
   const extreme = (which: "min" | "max"): Native => (...all) =>
     all.map((x) => operators.numeric(x)).reduce((a, b) => operators.extreme(which, a, b));
+  /** What is known of a function of `x` wherever that is an integer, as a whole quotient is. */
+  const ofInteger = (x: Value, exact: (n: Integer) => Exact): Known => ({
+    partial: !isInteger(x),
+    exact: numbers.mayBeInteger(x) ? () => exact(numbers.integerOrInfinity(x)) : undefined,
+  });
   const logarithm = (base: bigint): Native => (x) => ({
     ...numbers.float(library(`log${base}`, x)),
-    partial: false,
-    exact: isInteger(x) ? () => exactLogarithm(numbers, numbers.integer(x), base) : undefined,
+    ...ofInteger(x, (n) => exactLogarithm(numbers, n, base)),
   });
   return {
     ...Object.fromEntries(ELEMENTARY.map((name) => [name, (...args) => library(name, ...args)])),
@@ -84,7 +97,7 @@ function mathOf(machine: Machine): Record<string, Native> {
     fround: (x) => changed(x, "fround"),
     sqrt: (x) => ({
       ...changed(x, "sqrt"),
-      exact: isInteger(x) ? () => exactRoot(numbers, numbers.integer(x)) : undefined,
+      ...ofInteger(x, (n) => exactRoot(numbers, n)),
     }),
     log2: logarithm(2n),
     log10: logarithm(10n),

@@ -12,7 +12,7 @@ import {
 
 /** Every value and every sum stays below this in size, so that it fits 64 bits with its sign. */
 export const SUM_LIMIT = 2n ** 63n;
-/** Only the whole values and weights of one list may be wider, for equations, up to so many bits. */
+/** Only the whole values and weights of one list may be wider, up to so many bits. */
 const WIDE_BITS = 4096;
 const WIDE_LIMIT = 2n ** BigInt(WIDE_BITS);
 

@@ -94,9 +94,7 @@ export function tooWideToSearch({ constraints, rows: { held, places } }: Problem
   return new LimitError(
     joined(
       messageOf(error),
-      say` Wider sums need one list of whole numbers, an exact target and no ranking, and at most 128 items, or 256 with a ${
-        option("limit")
-      }.`,
+      say` Wider sums need one list of whole numbers, and no ranking.`,
     ),
   );
 }

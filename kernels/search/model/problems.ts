@@ -53,23 +53,37 @@ function assertSizesFit(problem: Problem): void {
   }
 }
 
-/** The rules of a query, with uses that have no limit held to what the targets leave room for. */
+/**
+ * The rules of a query of one list, with its uses held to what is of use. Uses with no limit are held to
+ * what the targets leave room for. Where the k cheapest are to reach a target, k more than reach it do.
+ */
 function rulesFor(
-  { rules, bounds }: Omit<Setting, "keys">,
-  { held, places, length }: RowSource,
-  closest?: boolean,
+  { query: { rank }, rules, bounds, objective, constraints }: Omit<Setting, "keys">,
+  { held, places }: RowSource,
+  { closest, limit, limitEach }: SearchOptions,
 ): Rules {
-  if (rules.mostUses < MAX_SIZE || length !== 1 || !held || closest || bounds.length === 0) {
-    return rules;
-  }
+  const wanted = limitEach ?? limit ?? Infinity;
+  const covers = wanted < Infinity && constraints.length === 0 &&
+    bounds.every(({ min, max }) => min && !max) &&
+    (rank === "size" ||
+      !!objective &&
+        [...objective.weights].every((weight) => objective.sign * BigInt(weight) >= 0n));
+  const fills = rules.mostUses === MAX_SIZE && bounds.every(({ max }) => max);
+  if (rules.mostUses < 2 || !held || closest || !covers && !fills) return rules;
   const units = Array.from<number | bigint, bigint>(held.units, BigInt);
-  if (units.some((unit) => unit < 0n) || bounds.some(({ max }) => !max)) return rules;
-  const top = bounds.reduce((top, { max }) => most(top, rescale(max!, places, "down")), 0n);
+  if (units.some((unit) => unit < 0n)) return rules;
+  const top = bounds.reduce(
+    (top, { min, max }) => most(top, rescale((max ?? min)!, places, "up")),
+    0n,
+  );
+  const useful = (unit: bigint, k: number): number =>
+    covers
+      ? Math.max(unit > 0n ? Number(top / unit) + 1 : 0, rules.minSize, rules.minUses(k)) + wanted
+      : unit > 0n
+      ? Number(top / unit)
+      : Infinity;
   const uses = units.map((unit, k) =>
-    Math.max(
-      rules.minUses(k),
-      Math.min(rules.maxUses(k), unit > 0n ? Number(top / unit) : Infinity),
-    )
+    Math.max(rules.minUses(k), Math.min(rules.maxUses(k), useful(unit, k)))
   );
   return rules.withUses(units.map((_, k) => rules.minUses(k)), uses);
 }
@@ -142,7 +156,7 @@ export async function* problemsOf(
         : source.length && source.lengthOf(source.longestRow());
     return byLength(
       problemOf(
-        { ...setting, keys, rules: values ? rulesFor(setting, source, options.closest) : rules },
+        { ...setting, keys, rules: values ? rulesFor(setting, source, options) : rules },
         source.pick(rows),
         place,
       ),

@@ -6,7 +6,7 @@ import { LimitError } from "../../support/errors.ts";
 import type { Message } from "../../support/message.ts";
 import { once } from "../../support/once.ts";
 import type { Finding } from "../model/hits.ts";
-import { type Problem, tooWideToSearch } from "../model/problem.ts";
+import type { Problem } from "../model/problem.ts";
 import { rangesOf } from "../model/targets.ts";
 import type { Algorithm, Query, SearchOptions } from "../model/types.ts";
 import { COSTS, PLANNING, WORK } from "../solvers/costs.ts";
@@ -80,11 +80,12 @@ export class Planner {
   /** The error for a problem that has no plan. */
   unable(problem: Problem): Error {
     const { algorithm } = this.options;
-    if (problem.wide && algorithm !== "lattice") return tooWideToSearch(problem);
     if (!algorithm) return tooLargeToHold(this.query);
     return unable(
       algorithm,
-      hasModels(problem) || algorithm === "listed"
+      problem.wide && algorithm !== "lattice"
+        ? "its sums would pass 63 bits"
+        : hasModels(problem) || algorithm === "listed"
         ? this.#solvers.findLast((solver) => solver.algorithm === algorithm)!.limits
         : "it takes no listed combinations, and no sums across rows",
     );

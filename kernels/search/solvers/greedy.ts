@@ -2,8 +2,9 @@
 import { ChoiceList } from "../model/hits.ts";
 import { type Model, multiple, rowsOf } from "../model/model.ts";
 
-/** The most weights that the exchanges look at. */
+/** The most weights that the exchanges look at, for one target and for all together. */
 const EXCHANGE_WORK = 2 ** 19;
+const ALL_EXCHANGE_WORK = 2 ** 24;
 
 class Filling {
   readonly times: Float64Array;
@@ -96,7 +97,8 @@ class Filling {
 export function greedyChoice(model: Model, costs: bigint[]): ChoiceList {
   const filling = new Filling(model, costs.map(Number)), choices = new ChoiceList();
   filling.fill();
-  for (const end = filling.work + EXCHANGE_WORK; filling.exchange(end););
+  const work = Math.min(EXCHANGE_WORK, ALL_EXCHANGE_WORK / model.row.problem.centres.length);
+  for (const end = filling.work + work; filling.exchange(end););
   const used = [...filling.times.entries()].filter(([, times]) => times > 0);
   const holds = rowsOf(model).every(({ weights, low, high }) => {
     const sum = used.reduce((sum, [k, times]) => sum + multiple(weights[k], times), 0n);

@@ -13,6 +13,9 @@ async function agreeOn(where, first, count, faults) {
 Deno.test("the CPU engine gives the answers of random programs", () =>
   agreeOn("cpu", 0, sweep(2000, 150), 2));
 
+Deno.test("the logarithm of a whole quotient has an exact whole part", () =>
+  agrees("cpu", 300213416));
+
 Deno.test("the debug engine gives the answers of random programs", () => agreeOn("debug", 0, 6, 0));
 
 gpuTest("a GPU gives the answers of random programs", (gpu) => agreeOn(gpu, 0, sweep(200, 20), 1), [

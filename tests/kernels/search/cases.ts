@@ -114,7 +114,7 @@ export async function latticeAgrees([query, limit, seed], where) {
   );
   const keys = [...found].map(keyOf);
   assert.ok(keys.every((key) => known.has(key)));
-  assert.equal(new Set(keys).size, Math.min(limit, known.size));
+  assert.deepEqual([keys.length, new Set(keys).size], Array(2).fill(Math.min(limit, known.size)));
   assert.ok(!found.complete || keys.length === known.size);
 }
 

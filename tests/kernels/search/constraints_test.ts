@@ -31,7 +31,7 @@ Deno.test("a bad constraint is refused by name", async () => {
     );
   }
   const constraints = [{ weights: [2n ** 62n, 2n ** 62n], target: { max: 2n ** 62n } }];
-  await assert.rejects(findSums({ values: [1, 2], constraints }), LimitError);
+  await assert.rejects(findSums({ values: [1, 2], constraints, rank: "size" }), LimitError);
 });
 
 Deno.test("a narrow constraint steers the search in the place of a wide target", async () => {

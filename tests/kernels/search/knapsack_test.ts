@@ -56,6 +56,25 @@ Deno.test("uses without a limit are as many as fit", async () => {
   assert.deepEqual(scoresOf(await findSums(query, { limit: 1 })), [best.at(-1)]);
 });
 
+Deno.test("the cheapest ways to reach a target need no limit on uses", async () => {
+  const query = { values: [3, 4, 0], target: { min: 10 }, rank: { minimize: [5, 7, 1] } };
+  for (const maxUses of [1e6, Infinity]) {
+    assert.deepEqual(scoresOf(await findSums({ ...query, maxUses }, { limit: 5 })), [
+      17,
+      18,
+      19,
+      19,
+      20,
+    ]);
+    assert.deepEqual(scoresOf(await findSums({ ...query, maxUses, rank: "size" }, { limit: 4 })), [
+      3,
+      3,
+      3,
+      4,
+    ]);
+  }
+});
+
 Deno.test("a ranking that runs out of time has at least the greedy filling, and a true bound", async () => {
   const values = range(120, (k) => 2 ** 40 + draw(3, k) * 255), capacity = 2 ** 46 + 12345;
   const maximize = values.map((x, k) => x + draw(4, k) % 3);

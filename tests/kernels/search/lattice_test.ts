@@ -3,6 +3,7 @@ import { Executor } from "../../../kernels/executor/executor.ts";
 import { beamModule } from "../../../kernels/search/solvers/lattice/beam.wat.ts";
 import { beamOnCpu } from "../../../kernels/search/solvers/lattice/beam_cpu.ts";
 import { beamOnGpu } from "../../../kernels/search/solvers/lattice/beam_gpu.ts";
+import { HEAD_BYTES, recordBytes } from "../../../kernels/search/solvers/lattice/tree.ts";
 import { explainSums, findSums } from "../../../mod.ts";
 import { treeFor } from "../../../scripts/bench/lattice.ts";
 import { plantedSplit } from "../../../scripts/bench/workloads.ts";
@@ -55,7 +56,22 @@ Deno.test("wide sums that agree in their low bits and their residues are told ap
   await listsAsBruteForce({
     values: [5n + twin, 5n, 7n + 2n * twin, 7n, twin - 1n, 1n],
     target: 12n + 2n * twin,
-  });
+  }, { algorithm: "join" });
+});
+
+Deno.test("wide sums may have bounds, and a few of many wide values are found", async () => {
+  await holds(
+    equations,
+    300,
+    ({ target, ...query }) =>
+      listsAsBruteForce(
+        { ...query, targets: [{ max: target }, { min: target, max: target + 9n }] },
+        { device: "cpu" },
+      ),
+  );
+  const [{ values }] = planted(600, 2000),
+    found = await findSums({ values, target: values[3] + values[470], maxSize: 3 });
+  assert.deepEqual([[...found].map(({ indices }) => indices), found.complete], [[[3, 470]], true]);
 });
 
 Deno.test("a planted choice is found among wide values, past the reach of a join", async () => {
@@ -79,6 +95,16 @@ gpuTest(
     );
     const [ours, theirs] = [counts, expected].map((all) => all.reduce((a, b) => a + b));
     assert.ok(Math.abs(ours / theirs - 1) < 0.05, `${ours} nodes against ${theirs}`);
+    // A beam this wide is never cut, so both engines have the same leaves.
+    const small = treeFor(plantedSplit(3, 10)), { device, pace } = executor.engine;
+    const leavesOf = ({ leaves, counts: { length } }) =>
+      range(
+        leaves.length / recordBytes(length),
+        (k) => `${leaves.subarray(k * recordBytes(length) + HEAD_BYTES).subarray(0, length)}`,
+      ).sort();
+    const leaves = leavesOf(beamOnCpu(small, 2 ** 16, await beamModule()));
+    assert.ok(leaves.length > 10);
+    assert.deepEqual(leavesOf(await beamOnGpu(device, small, 2 ** 16, pace)), leaves);
   },
 );
 
@@ -122,15 +148,13 @@ Deno.test("with no sure method, the lattice says that it may not end, and stops 
   assert.deepEqual([found.count, found.complete, found.timedOut], [0n, false, true]);
 });
 
-Deno.test("equations with no whole solution are refused, and so are wide sums that are no equation", async () => {
+Deno.test("equations with no whole solution are refused, and so are rankings of wide sums", async () => {
   const { values, target, constraints } = plantedSplit(12, 50);
   const odd = { weights: values.map((x, k) => x + 2 * (k % 5)), target: target + 221 };
   const query = { values, target, constraints: [odd, ...constraints] };
   await assert.rejects(findSums(query, { limit: 1 }), /seem to have no solution/);
   const [wide] = planted(20, 100);
-  for (const more of [{ target: { max: wide.target } }, { rank: "size" }]) {
-    await assert.rejects(findSums({ ...wide, ...more }), /would pass 63 bits.*exact target/);
-  }
+  await assert.rejects(findSums({ ...wide, rank: "size" }), /would pass 63 bits.*no ranking/);
   await assert.rejects(findSums({ values: [1n << 4096n], target: 1 }), /would pass 4096 bits/);
   const found = await findSums(wide);
   assert.throws(() => found.records(20), /too wide/);

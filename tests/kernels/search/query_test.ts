@@ -43,7 +43,7 @@ Deno.test("tolerance and ppm widen both sides inclusively, and add", async () =>
   assert.deepEqual(await sums(query), ["999997", "1000003", "-1000003"]);
 });
 
-Deno.test("sums up to 63 bits are exact, and only an equation of whole numbers may pass them", async () => {
+Deno.test("sums up to 63 bits are exact, and only one list of whole numbers may pass them", async () => {
   const top = 2n ** 62n;
   for (const algorithm of ["listed", "join"]) {
     const found = await findSums({
@@ -52,7 +52,7 @@ Deno.test("sums up to 63 bits are exact, and only an equation of whole numbers m
     }, { algorithm });
     assert.deepEqual([...found].map(({ sum }) => BigInt(sum)), [2n * top - 1n, 1n - 2n * top]);
   }
-  await assert.rejects(countSums({ values: [top, top], target: { min: 1 } }), LimitError);
+  await assert.rejects(countSums({ values: [top, top], target: 1 }, { closest: true }), LimitError);
   assert.equal(await countSums({ values: [top, top], target: 2n * top }), 1n);
   await assert.rejects(countSums({ values: [1 / 3, 1000], target: 1 }), /63 bits.*`decimals`/);
   assert.equal(await countSums({ values: [top, top], maxSize: 1, target: top }), 2n);

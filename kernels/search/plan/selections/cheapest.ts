@@ -80,12 +80,13 @@ export function planCheapest(
   const selection = { kind: "cheapest", objective, bound: () => best.bound } as const;
   const goal = planner.goal(true, best.size, selection);
   const planOf = (model: Model, goal: Goal): Plan | undefined => {
-    const offers = planner.solversFor(goal).flatMap((solver) =>
-      solver.planModel?.(model, goal, []) ?? []
-    );
-    // The knapsack solver is never much slower than a table, and mostly far faster.
-    const knapsack = offers.find(({ algorithm }) => algorithm === "knapsack");
-    if (knapsack) return knapsack;
+    const offers: Plan[] = [];
+    for (const solver of planner.solversFor(goal)) {
+      const offer = solver.planModel?.(model, goal, []);
+      // The knapsack solver is never much slower than a table, and mostly far faster.
+      if (offer?.algorithm === "knapsack") return offer;
+      if (offer) offers.push(offer);
+    }
     const direct = cheapest(offers.filter(({ forecast }) => forecast !== "none"));
     // Planning a listing takes a while, and is of no use if the matches alone are too many.
     const listable = algorithm || model.sides.length > 0 ||

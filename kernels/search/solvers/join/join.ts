@@ -10,7 +10,6 @@ import { planSorted } from "./sorted/plan.ts";
 
 /** The cheapest join of a model, unless its tables would be too large. */
 export function planJoin(model: Model, goal: Goal): BatchPlan | undefined {
-  if (model.wide) return planHashed(model, goal);
   return cheapest([planHashed(model, goal), planSorted(model, goal)], timeOf);
 }
 
@@ -33,4 +32,10 @@ export const join: Solver = {
       : 0;
     return plan && { ...plan, worstWork: plan.worstWork + repeats };
   },
+};
+
+/** Equations of any width: the hash join needs only their residues. */
+export const wideJoin: Solver = {
+  ...join,
+  planModel: (model, goal) => model.wide ? planHashed(model, goal) : undefined,
 };
