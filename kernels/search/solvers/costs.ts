@@ -53,7 +53,7 @@ export const KERNELS = {
   hashed: { speedup: 800 },
   hashTables: { speedup: 400 },
   tally: { speedup: 50 },
-  beam: { speedup: 250 },
+  beam: { speedup: 500 },
 } as const satisfies Record<string, KernelSpeed>;
 
 /** A solver is not asked for its plan once another has offered one of less work than this. */

@@ -60,7 +60,7 @@ gpuTest("what would race or go stale is refused", async (gpu) => {
     [({ lane, barrier }) => {
       for (let k = lane; k < 100; k += 64) barrier();
     }, /must reach a barrier/],
-    [({ points, barrier }) => points[0] === 0 && barrier(), /must reach a barrier/],
+    [({ points, barrier }) => points[0].x === 0 && barrier(), /must reach a barrier/],
     [({ counts }) => counts[0] = counts[0] + 1, /is read and then set/],
     [({ counts }) => counts[0] *= 2, /cannot be changed by `\*` in one step/],
     [({ points }) => Atomics.add(points, 0, 1), /needs an array of atomics/],

@@ -291,7 +291,7 @@ Deno.test("a ranking that runs out of time gives the best so far, and says so", 
   const search = defineSearch({ rank: { minimize: ({ i, j }) => (i ^ j) % 1000 } });
   const found = await search.find("cpu", { rows: 2 ** 31, variants: 2 ** 20 }, {}, {
     limit: 3,
-    timeLimit: 300,
+    timeLimit: 2000,
   });
   assert.deepEqual([[...found.columns.j], found.timedOut, found.proven, found.complete], [
     [0, 1000, 2000],

@@ -151,6 +151,7 @@ export const searches = [
       const { rows: [values], target } = queryOf({ width: 24, rows: 1, bits: 16, span: 1 });
       const [{ indices }] = await findSums({ values, target }, {
         gpu,
+        device: "gpu",
         algorithm: "lattice",
         limit: 1,
       });
