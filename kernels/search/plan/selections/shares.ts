@@ -4,7 +4,7 @@ import type { Executor } from "../../../executor/executor.ts";
 import type { Finding } from "../../model/hits.ts";
 import { COSTS } from "../../solvers/costs.ts";
 
-/** The least time for a search, in milliseconds; and the part of the time that the first round may take. */
+/** The least time for a search in a later round, in milliseconds; and the part of the time that the first round may take. */
 const LEAST_MS = 1;
 const FIRST_ROUND = 0.5;
 const STEPS_A_MS = 1e6;
@@ -28,7 +28,7 @@ export class Shares {
 
   /** With `most`, the turn also ends before a stage that is expected to take more steps than that. */
   async *#turn(each: Case, ms: number, most: number = Infinity): AsyncGenerator<Finding> {
-    const { executor } = this, end = performance.now() + Math.max(ms, LEAST_MS);
+    const { executor } = this, end = performance.now() + ms;
     const search = ms < Infinity
       ? executor.within(each.search(), (steps) => steps > most || performance.now() > end)
       : each.search();
