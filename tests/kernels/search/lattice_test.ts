@@ -94,7 +94,7 @@ gpuTest(
       counts.filter((count) => count > 0.7 * width).length > 10 && Math.max(...counts) <= width,
     );
     const [ours, theirs] = [counts, expected].map((all) => all.reduce((a, b) => a + b));
-    assert.ok(Math.abs(ours / theirs - 1) < 0.05, `${ours} nodes against ${theirs}`);
+    assert.ok(Math.abs(ours / theirs - 1) < 0.1, `${ours} nodes against ${theirs}`);
     // A beam this wide is never cut, so both engines have the same leaves.
     const small = treeFor(plantedSplit(3, 10)), { device, pace } = executor.engine;
     const leavesOf = ({ leaves, counts: { length } }) =>

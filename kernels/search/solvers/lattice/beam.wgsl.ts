@@ -4,12 +4,13 @@
 //
 // Bindings: parents, children; weights, four to a vector; tallies, with BINS + 1 words for each level:
 // its histogram, and the number of its nodes.
+// Constants: GRAIN, the bins that are counted together, in the first of them.
 // Parameters: level; most, a bound on the parents; stride, the threads in all;
 // room, the most children and their pitch; pitch, that of the parents;
 // row, where the next level's weights start; norm; next_norm, next_centre, last_weight.
 
 export default /* wgsl */ `
-var<workgroup> histogram: array<atomic<u32>, BINS>;
+var<workgroup> histogram: array<atomic<u32>, BINS / GRAIN>;
 var<workgroup> cut: atomic<u32>;
 var<workgroup> emitted: atomic<u32>;
 var<workgroup> first_slot: u32;
@@ -65,7 +66,7 @@ fn emit(node: u32, head: vec4u, own: Children, kept: vec4u, slot: u32) {
     let centre = next_centre + 127.0 * sum + last_weight * (x + f32(k));
     children[slot + k] = vec4u(bitcast<u32>(distance), bitcast<u32>(centre), with_byte(head, 0u, x + f32(k)).zw);
     let bins = children_of(distance, centre, next_norm).bins;
-    @unroll for (var j = 0u; j < 4; j++) { if (bins[j] < BINS) { atomicAdd(&histogram[bins[j]], 1u); } }
+    @unroll for (var j = 0u; j < 4; j++) { if (bins[j] < BINS) { atomicAdd(&histogram[bins[j] / GRAIN], 1u); } }
   }
 }
 
@@ -91,9 +92,9 @@ fn main(group: u32, lane: u32) {
     if (number > 0u && slot + number <= room) { emit(node, head, own, kept, slot); }
   }
   workgroupBarrier();
-  for (var bin = lane; bin < BINS; bin += LANES) {
+  for (var bin = lane; bin < BINS / GRAIN; bin += LANES) {
     let some = atomicLoad(&histogram[bin]);
-    if (some > 0u) { atomicAdd(&tallies[tally + 1u + bin], some); }
+    if (some > 0u) { atomicAdd(&tallies[tally + 1u + bin * GRAIN], some); }
   }
 }
 `;

@@ -36,10 +36,12 @@ export async function beamOnGpu(
   const { norms, centres, lastWeights } = tree;
   const levels = norms.length - 1, words = recordBytes(levels) / 4;
   const leafRoom = Math.min(width, MAX_LEAVES);
+  // FXC takes too long to compile a histogram of every bin.
+  const { fxc, subgroups } = device.link, constants = { ...LEVEL.constants, GRAIN: fxc ? 4 : 1 };
   const shader = variantOf(
     LEVEL,
-    [device.link.subgroups.size],
-    () => withGroupScan(device, "u32", LEVEL),
+    [subgroups.size, fxc],
+    () => withGroupScan(device, "u32", { ...LEVEL, constants }),
   );
   await compiled(device, shader);
   using first = device.scratch("u32", width * words);
