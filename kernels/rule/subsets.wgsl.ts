@@ -60,11 +60,14 @@ fn keep(group: u32, lane: u32, wanted: bool) -> array<u32, 1> {
       // The last pick that can still move goes up by one, and those after it follow on.
       var moved = CHOOSE;
       @unroll for (var d = 0u; d < CHOOSE; d++) { moved = select(moved, d, at.variant[d] < items - CHOOSE + d); }
+      // FXC cannot write at a run-time index into an array that is part of a struct.
+      var picks = at.variant;
       var next = 0u;
       @unroll for (var d = 0u; d < CHOOSE; d++) {
-        next = select(next + 1u, at.variant[d] + 1u, d == moved);
-        at.variant[d] = select(select(at.variant[d], next, d >= moved), d, moved == CHOOSE);
+        next = select(next + 1u, picks[d] + 1u, d == moved);
+        picks[d] = select(select(picks[d], next, d >= moved), d, moved == CHOOSE);
       }
+      at.variant = picks;
       if (moved == CHOOSE) {
         at.line++;
         if (sumsift_lines[at.line].y < CHOOSE) { at.line = sumsift_line_of(id); }
