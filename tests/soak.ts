@@ -116,7 +116,11 @@ const KINDS = {
   ],
   knapsack: [knapsacks, ranksAsBruteForce],
   propagation: [sparseQueries, listsAsBruteForce],
-  lattice: [latticeCases, latticeAgrees],
+  // A beam's histograms on a GPU take more than the smaller memory limit.
+  lattice: [
+    latticeCases,
+    (own, options, tally) => latticeAgrees(own, { ...options, memoryLimit: 2 ** 17 }, tally),
+  ],
   wide: [equations, listsAsBruteForce],
   program: [fc.nat(), (seed, { gpu }) => agrees(gpu ?? "cpu", seed, 1)],
   rule: [

@@ -1,7 +1,7 @@
 // Lattice: a few solutions of equations, as short points in a coset of their integer kernel. BKZ reduces
 // the basis, and a beam goes down its enumeration tree. It only proposes: each match is added up exactly,
 // and it cannot show that there is none. Time: not foreseeable, and without end if there is no match.
-// Memory: any limit.
+// Memory: the beam narrows to fit the limit. On a GPU, its histograms take 4 KiB for each item.
 import { type Executor, Stopped } from "../../../executor/executor.ts";
 import { LimitError } from "../../../support/errors.ts";
 import { option, say } from "../../../support/message.ts";
