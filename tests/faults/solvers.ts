@@ -253,6 +253,13 @@ export default [
     "search/propagation",
   ],
   [
+    "propagation skips the match that it starts from",
+    "search/solvers/branch/propagation.ts",
+    "    this.steps = 0;\n",
+    "",
+    "search/propagation",
+  ],
+  [
     "the lattice proposes a point outside the bounds",
     "search/solvers/lattice/lattice.ts",
     "times >= 0 && times <= cube.uses[k]",

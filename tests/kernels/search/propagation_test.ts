@@ -5,7 +5,7 @@ import { planWholeWalk } from "../../../kernels/search/solvers/branch/branch.ts"
 import { countSums, findSums } from "../../../mod.ts";
 import { SUDOKU, sudoku } from "../../../scripts/bench/sudoku.ts";
 import { holds } from "../../support.ts";
-import { range, ranksAsBruteForce, sparseQueries } from "./cases.ts";
+import { listsAsBruteForce, range, ranksAsBruteForce, sparseQueries } from "./cases.ts";
 import { eachPlanAgrees } from "./plans.ts";
 
 Deno.test("propagation lists, counts and ranks as brute force does, whole and in parts", async () => {
@@ -43,4 +43,27 @@ Deno.test("a sudoku as an exact cover has its one solution", async () => {
   ) {
     assert.equal(new Set(digits.map((digit, k) => `${groupOf(k)} ${digit}`)).size, 81);
   }
+});
+
+Deno.test("propagation finds the match that it starts from", async () => {
+  const ring = (sign, target) =>
+    range(11, (r) => ({
+      weights: range(12, (k) => k === r ? 1n : k === (r + 1) % 11 ? sign : 0n),
+      target,
+    }));
+  const values = range(12, (k) => BigInt(k + 1)), where = { algorithm: "branch" };
+  // The last item must be taken, and it is a match alone.
+  const last = { weights: range(12, (k) => BigInt(k === 11)), target: 1n };
+  await listsAsBruteForce({
+    values,
+    target: { max: 40n },
+    constraints: [...ring(1n, { max: 1n }), last],
+  }, where);
+  // The linear relaxation takes every item, which is the best match, and no greedy step leads there.
+  await ranksAsBruteForce([{
+    values,
+    target: { min: 1n },
+    constraints: ring(-1n, 0n),
+    rank: { maximize: values },
+  }, { limit: 2 }], where);
 });

@@ -99,6 +99,8 @@ export class Propagation {
     uses.forEach((most, k) => this.#set(k, 0, most));
     all.forEach((_, r) => this.#enqueue(r));
     this.aim(ranges);
+    // Callers tell by this that the search has not begun.
+    this.steps = 0;
   }
 
   /** Goes on with these ranges, which lie within the earlier ones. */
