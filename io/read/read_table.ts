@@ -43,10 +43,7 @@ export async function readTable(source: Source, options: ReadOptions = {}): Prom
   if (textColumns) table.textColumns = columns.flatMap(({ texts }) => texts ? [texts] : []);
   for (const { name, texts = [] } of columns) {
     const rivals = rivalSpellings(texts);
-    if (rivals.length === 0) continue;
-    options.onNote?.(
-      `In column ${quote(name)}, ${describeRivals(rivals)}. Each is read as written.`,
-    );
+    if (rivals.length > 0) options.onNote?.(`In column ${quote(name)}, ${describeRivals(rivals)}.`);
   }
   placesOf.set(table.query.values ?? table.query.rows!, table);
   return table;

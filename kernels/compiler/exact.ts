@@ -107,6 +107,24 @@ function powerOf(numbers: Numbers, base: Integer, exponent: Integer): Integer {
   return integers.select(outside, infinity, power);
 }
 
+/** An integer with the sign of `a / b - c / d`, and whether all four are finite and no divisor is 0. */
+export function differenceOf(
+  numbers: Numbers,
+  [a, b]: Integer[],
+  [c, d]: Integer[],
+): { defined: Node; difference: Integer } {
+  const { builder, integers } = numbers, divisor = integers.multiply(b, d);
+  const unknown = [a, b, c, d].reduce(
+    (any, each) => builder.op("either", any, numbers.isInfinite(each)),
+    integers.equal(divisor, integers.constant(0)).node,
+  );
+  const crossed = integers.subtract(integers.multiply(a, d), integers.multiply(c, b));
+  return {
+    defined: builder.op("not", unknown),
+    difference: integers.negatedIf(integers.isNegative(divisor), crossed),
+  };
+}
+
 /** A quotient of integers, or a constant such as 0.25, as two integers. */
 function ratioOf({ integers }: Numbers, value: Value): Float["ratio"] {
   if (value.kind !== "constant") return Object(value).ratio;

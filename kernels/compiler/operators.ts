@@ -1,6 +1,6 @@
 // JavaScript's operators. Integers stay exact, and anything else is done in floats.
 import { constantOf, Refusal } from "./builder.ts";
-import { exactOf, type Known } from "./exact.ts";
+import { differenceOf, exactOf, type Known } from "./exact.ts";
 import {
   BIG,
   INFINITE,
@@ -318,6 +318,11 @@ export class Operators {
       x.node,
       y.node,
     );
+    if (x.ratio && y.ratio && !builder.double) {
+      const { defined, difference } = differenceOf(numbers, x.ratio, y.ratio);
+      const exact = this.#compareIntegers(kind, difference, numbers.integers.constant(0));
+      return numbers.bool(builder.select(defined, exact.node, rough));
+    }
     // What is known of a float only while it stays whole is too slow to keep for the order of floats.
     const exactly = (value: Value): Exact | undefined =>
       kind !== "=" && Object(value).partial ? undefined : this.#exactOf(value, value === a ? b : a);

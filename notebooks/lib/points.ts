@@ -76,7 +76,15 @@ export function outline(pixels: Pixels): number[] {
 
 /** For each of some points in order of x, how many missing ones lie before it. A line joins equals. */
 function stretchesOf({ x, y }: Pixels, points: number[]): number[] {
-  const gaps = x.filter((at, k) => !Number.isNaN(at) && Number.isNaN(y[k])).sort();
+  const places: number[] = [];
+  // A point without an x lies between its neighbours in the list.
+  for (let k = 0, before = -1; k < x.length; k++) {
+    if (Number.isNaN(x[k])) continue;
+    if (before >= 0 && before < k - 1) places.push((x[before] + x[k]) / 2);
+    if (Number.isNaN(y[k])) places.push(x[k]);
+    before = k;
+  }
+  const gaps = Float64Array.from(places).sort();
   let passed = 0;
   return points.map((k) => {
     while (gaps[passed] < x[k]) passed++;

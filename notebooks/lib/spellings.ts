@@ -13,7 +13,7 @@ import { listOf, quote } from "../../kernels/support/text.ts";
  * import { spellAlike } from "@sumsift/core/notebook";
  *
  * const { lists, note } = spellAlike([["QB"], ["qb", "RB"]]);
- * assert.deepEqual([lists, note], [[["QB"], ["QB", "RB"]], 'Took "qb" for "QB".']);
+ * assert.deepEqual([lists, note], [[["QB"], ["QB", "RB"]], 'Changed "qb" to "QB".']);
  * ```
  */
 export function spellAlike(
@@ -27,9 +27,9 @@ export function spellAlike(
     list.map((name) => {
       const key = spellingKey(name), first = firsts.get(key) ?? name;
       firsts.set(key, first);
-      if (first !== name) changes.add(`${quote(name)} for ${quote(first)}`);
+      if (first !== name) changes.add(`${quote(name)} to ${quote(first)}`);
       return first;
     })
   );
-  return { lists: respelt, ...changes.size > 0 && { note: `Took ${listOf([...changes])}.` } };
+  return { lists: respelt, ...changes.size > 0 && { note: `Changed ${listOf([...changes])}.` } };
 }

@@ -45,7 +45,7 @@ export const RUNS = [
   ]],
   ["1_your_own_rule", { FILE: "rows.csv", WIDTH: 4, MASKS: 500, RANGE: { low: 207, high: 207 } }, [
     /\n0 +\d+ +100, 105, 1, 1\n/,
-    /of 1,000 candidates match, in 1 rows/,
+    /1 of 32 candidates match, in 1 rows/,
   ]],
   ["2_memory", {
     ...{ BLOCK_COUNTS: [32, 64, 128, 256, 100], VARIANTS: 50, WIDTH: 4, BUDGET: 8192 },
@@ -70,7 +70,7 @@ export const RUNS = [
     /1 of 2 events have a triple; .* In 1, the best/,
   ]],
   ["5_reconciliation", { INVOICES: "invoices.csv", PAYMENTS: "cased.csv" }, [
-    /Note: Took "x" for "X"\./,
+    /Note: Changed "x" to "X"\./,
     /\nP +3 +B +4\.50 +4\.50\n/,
   ]],
   ["5_reconciliation", { INVOICES: "invoices.csv", PAYMENTS: "payments.csv", MOST_INVOICES: 3 }, [
@@ -96,7 +96,7 @@ export const RUNS = [
     PLAYERS: "misspelt.csv",
     POSITIONS: { QB: 1, RB: { max: 1 } },
   }, [
-    /Note: Took "qb" for "QB"\.\nNote: Took "a" for "A"\.\nNote: left out .* "Q\.B\."/,
+    /Note: Changed "qb" to "QB"\.\nNote: Changed "a" to "A"\.\nNote: left out .* "Q\.B\."/,
     /scores 15 for a salary of 2: Bo, Cy\./,
   ]],
   ["7_market_split", { EQUATIONS: [4, 12, 2], FIRST_OF: [7, 5], CEILING: 50, SEED: 0 }, [

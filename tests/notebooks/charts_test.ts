@@ -170,6 +170,7 @@ Deno.test("a line breaks at a missing point, however long it is", async () => {
     [[0, 260], [140, 260]],
     [[420, 0], [560, 0]],
   ]);
+  assert.equal((await corners([1, 2, NaN, 4, 5], [1, 2, 3, 4, 5])).length, 2);
   const x = Float64Array.from({ length: 1e5 }, (_, k) => k);
   assert.equal((await corners(x, x.map((k) => k > 3e4 && k < 6e4 ? NaN : k))).length, 2);
 });

@@ -14,7 +14,7 @@ Deno.test("an amount gains zeros, and loses no digit", () => {
 Deno.test("names that differ in case or spacing take their first spelling, and no others do", () => {
   assert.deepEqual(spellAlike([["Acme Ltd", "Straße"], ["ACME  LTD", "STRASSE", "Acme"]]), {
     lists: [["Acme Ltd", "Straße"], ["Acme Ltd", "Straße", "Acme"]],
-    note: 'Took "ACME  LTD" for "Acme Ltd", "STRASSE" for "Straße".',
+    note: 'Changed "ACME  LTD" to "Acme Ltd", "STRASSE" to "Straße".',
   });
   assert.deepEqual(spellAlike([["a"], ["b", "a"]]), { lists: [["a"], ["b", "a"]] });
 });

@@ -32,6 +32,11 @@ const ANSWERED = [
     Number((BigInt(x) * 6364136223846793005n + 1n) % 2n ** 64n % 1000n) +
     new Array(99).fill(x)[x & 63],
   (x) => lcm(x % 100, 6),
+  (x) => {
+    const n = x % 20_000 + 10_000, near = n / (n + 1), far = (1 - n) / -n, odd = 5 / (x & 3);
+    const tests = [near > far, near <= far, near === far, near === 2 * n / (2 * n + 2)];
+    return [...tests, odd < near, odd >= 1 / x, x / x <= far].reduce((a, b) => 2 * a + +b, 0);
+  },
   (x) =>
     SHAPES.square.area(SHAPES.sides[Math.abs(x % 3)]) + BYTES[x & 255] +
     Math.floor(helpers.root(x & 63)),
