@@ -57,7 +57,7 @@ const CODES: Record<Operation | "select", string> = {
 };
 
 /** A zero that no compiler can foresee. WGSL refuses a constant that is infinite or NaN. */
-const ZERO = "(sumsift.first_site >> 31u)";
+const ZERO = "sumsift.zero";
 
 /** A function as WGSL. In `body`, `$site` stands for the number of its first site. */
 export interface Wgsl {

@@ -42,7 +42,7 @@ fn sumsift_report() {
   if (record - sumsift.records_read >= ${RECORDS}u) { return; }
   let at = 2u + record % ${RECORDS}u * ${RECORD_WORDS}u;
   atomicStore(&sumsift_log[at], sumsift.serial);
-  atomicStore(&sumsift_log[at + 1u], sumsift.first_site + sumsift_site - 1u);
+  atomicStore(&sumsift_log[at + 1u], sumsift_site - 1u);
   atomicStore(&sumsift_log[at + 2u], sumsift_index);
   atomicStore(&sumsift_log[at + 3u], sumsift_size);
   atomicStore(&sumsift_log[at + 4u], sumsift_i);
@@ -58,8 +58,9 @@ interface Fault {
 
 /** A launch that can find a fault, or the meeting of two origins, with the origins that it depends on. */
 export interface Origin {
-  /** Only a launch has one. */
+  /** Only a launch has these: its number, and the sites of its shader. */
   readonly serial?: number;
+  readonly sites?: Site[];
   /** Present until its fate is known. */
   parents?: (Origin | undefined)[];
   /** The first fault among it and all that it depends on. */
@@ -79,8 +80,6 @@ export class FaultLog {
   serial = 0;
   /** How many faulty launches the host knows of. */
   recordsRead = 0;
-  /** The sites of all shaders, end to end. */
-  readonly #sites: Site[] = [];
   /** The origins whose fate is not yet known, oldest first. */
   readonly #pending: Origin[] = [];
   /** The last faulty launch that the host knows of. */
@@ -95,14 +94,9 @@ export class FaultLog {
     return this.#pending.length >= MOST_PENDING;
   }
 
-  /** Takes the sites of a shader, and gives the place of the first. */
-  addSites(sites: Site[]): number {
-    return this.#sites.push(...sites) - sites.length;
-  }
-
   /** Numbers a launch whose arrays have the origin `parent`. */
-  addLaunch(parent: Origin | undefined): Origin {
-    this.#pending.push({ serial: ++this.serial, parents: [parent] });
+  addLaunch(parent: Origin | undefined, sites: Site[]): Origin {
+    this.#pending.push({ serial: ++this.serial, sites, parents: [parent] });
     return this.#pending.at(-1)!;
   }
 
@@ -135,7 +129,8 @@ export class FaultLog {
         continue;
       }
       if (gap) fill(serial), gap = false;
-      const fault = { error: () => this.#sites[site](index, length, thread), thrown: false };
+      const sites = this.#pending.find((each) => each.serial === serial)!.sites!;
+      const fault = { error: () => sites[site](index, length, thread), thrown: false };
       faults.set(serial, fault);
       this.#last = { serial, fault };
     }

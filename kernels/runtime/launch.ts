@@ -111,13 +111,13 @@ function queue(
   }
   if (groups === 0) return undefined;
 
-  const { pipeline, layout, firstSite, sound, error } = pipelineOf(link, shader);
+  const { pipeline, layout, sites, sound, error } = pipelineOf(link, shader);
   if (!sound && !tentative) link.failWith(error);
   words.fill(0);
   words[0] = typeof groups === "number" ? groups : 0;
-  if (firstSite !== undefined) {
-    origin = link.log.addLaunch(origin);
-    words.set([link.log.serial, link.log.recordsRead, firstSite], 1);
+  if (sites) {
+    origin = link.log.addLaunch(origin, sites);
+    words.set([link.log.serial, link.log.recordsRead], 1);
     buffers.push({ buffer: link.log.buffer });
   }
   let at: number = HEADER_WORDS.length;

@@ -1,4 +1,5 @@
 import { KernelError, LimitError } from "../support/errors.ts";
+import type { Site } from "./faults.ts";
 import { hintsFor } from "./hints.ts";
 import type { Link } from "./link.ts";
 import { type Authored, AUTHORS, hasAuthoredLoop, type Shader, usesF64 } from "./shader.ts";
@@ -11,8 +12,8 @@ const LONG_PIECE = 128;
 export interface Pipeline {
   pipeline: GPUComputePipeline;
   layout: GPUBindGroupLayout;
-  /** If it can find a fault: the place of its first site among those of the log, which it binds last. */
-  firstSite?: number;
+  /** Where it can fail. A shader that has these binds the fault log last. */
+  sites?: Site[];
   /** False until it is known to have compiled. */
   sound: boolean;
   /** Resolves to the reason why it did not compile, if it did not. */
@@ -111,7 +112,7 @@ function compile(link: Link, shader: Shader): Pipeline {
     );
   }
   const compiled = { sound: false } as Pipeline, [{ sites }] = forms;
-  if (logs) compiled.firstSite = link.log.addSites(sites);
+  if (logs) compiled.sites = sites;
   compiled.error = link.capture(() => {
     const [module] = forms.map(({ code }) => device.createShaderModule({ code }));
     const visibility = GPUShaderStage.COMPUTE;

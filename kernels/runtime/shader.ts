@@ -54,8 +54,11 @@ export interface Shader {
   code: (string | Authored)[];
 }
 
-/** The parameter words of a launch: these, then the lengths of the arrays, then `params`. */
-export const HEADER_WORDS = ["groups", "serial", "records_read", "first_site"] as const;
+/**
+ * The parameter words of a launch: these, then the lengths of the arrays, then `params`. `zero` is a 0
+ * that a driver's compiler cannot fold.
+ */
+export const HEADER_WORDS = ["groups", "serial", "records_read", "zero"] as const;
 
 /** Every parameter word after the header, with its type. */
 export function parameterTypes(shader: Shader): [string, Numeric][] {

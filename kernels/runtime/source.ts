@@ -35,7 +35,7 @@ function accessedOf(
 // three, by a bound that no compiler can foresee.
 const LOOP_PROBE = `
   var probe = 0u;
-  for (var k = 0u; k < 3u + (sumsift.first_site >> 31u); k++) { probe = probe * 3u + 1u; }
+  for (var k = 0u; k < 3u + sumsift.zero; k++) { probe = probe * 3u + 1u; }
   sumsift_note(probe != 13u && sumsift_site == 0u, ${CUT_SHORT}u, 0u, 0u);`;
 
 /** What a device needs of a shader's text. */

@@ -225,3 +225,24 @@ gpuTest("a long loop of runs with no read costs one read-back, and loses no faul
   assert.deepEqual([...await good.read()], [2, 3, 4, 0]);
   await assert.rejects(bad.read(), past(4, "xs", 4));
 });
+
+Deno.test("the pipelines of kernels that can fail are freed in time", async () => {
+  using gpu = await openGpu();
+  using ys = gpu.zeros("u32", 1);
+  const pipelines = [], { device } = gpu, create = device.createComputePipeline;
+  device.createComputePipeline = (descriptor) => {
+    const pipeline = create.call(device, descriptor);
+    return pipelines.push(new WeakRef(pipeline)), pipeline;
+  };
+  for (let k = 0; k < 300; k++) {
+    const body = ({ i, ys }) => {
+      ys[i] = k;
+    };
+    await defineKernel({ outputs: { ys: "u32" }, helpers: { k }, body }).run(gpu, 1, { ys });
+  }
+  assert.deepEqual([...await ys.read()], [299]);
+  await new Promise((resolve) => setTimeout(resolve));
+  reclaim();
+  assert.equal(pipelines.length, 300);
+  assert.ok(pipelines.filter((pipeline) => pipeline.deref()).length < 270);
+});
