@@ -1,5 +1,6 @@
 // Bundles the page, and mod.ts with it, as a user would: esbuild, with no plugins or externals.
 // esbuild does not know `npm:` specifiers, so the parser and the assembler need aliases.
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import manifest from "../../../deno.json" with { type: "json" };
@@ -13,7 +14,8 @@ const PAGE = fileURLToPath(new URL("page.ts", import.meta.url));
 export async function bundle(folder) {
   for (const name of ["zod", ...ALIASED]) {
     await import(name);
-    const home = dirname(fileURLToPath(import.meta.resolve(name)));
+    let home = fileURLToPath(import.meta.resolve(name));
+    while (!existsSync(join(home, "package.json"))) home = dirname(home);
     await Deno.symlink(home, join(folder, name), { type: "dir" });
   }
   const esbuild = [Deno.execPath(), "run", "-A", "--quiet", "--no-lock", "--no-config", ESBUILD];
