@@ -114,6 +114,13 @@ function hashed(name, given, counting) {
   return { ...operation, run, replayable: counting };
 }
 
+async function firstByLattice(where) {
+  const { rows: [values], target } = queryOf({ width: 24, rows: 1, bits: 16, span: 1 });
+  const options = { ...where, algorithm: "lattice", limit: 1 };
+  const [{ indices }] = await findSums({ values, target }, options);
+  same([sumOf(values, indices)], [target.min]);
+}
+
 const ITEMS = { width: 15, lists: 100 };
 const JOIN = { width: 12, rows: 2, bits: 36, span: 2 ** 34 };
 const RANGE = { bits: 36, span: 2 ** 37 };
@@ -147,16 +154,8 @@ export const searches = [
   ]),
   {
     name: "findSums: lattice",
-    async run(gpu) {
-      const { rows: [values], target } = queryOf({ width: 24, rows: 1, bits: 16, span: 1 });
-      const [{ indices }] = await findSums({ values, target }, {
-        gpu,
-        device: "gpu",
-        algorithm: "lattice",
-        limit: 1,
-      });
-      same([sumOf(values, indices)], [target.min]);
-    },
+    run: (gpu) => firstByLattice({ gpu, device: "gpu" }),
+    runWith: firstByLattice,
   },
   search("any size", "tally", { width: 12, rows: 1, bits: 5, span: 3 }, true),
   search("size bounds", "tally", { width: 12, rows: 1, bits: 5, span: 3, maxSize: 4 }, true),
