@@ -221,7 +221,7 @@ async function soak(subgroups, count, kinds) {
   assert.ok(tally.cancelled > 0 && tally.injected > 0);
   assert.ok(gpu.memory.peak < (AT_ONCE + 2) * MOST_BYTES, "device memory grew");
   assert.ok(marks.at(-1)[1] < marks[0][1] + 16 * MiB, "the heap grew");
-  // It rises until the cache of pipelines is full, which takes about a thousand queries.
+  // It rises until the cache of pipelines is full, which takes a few thousand queries.
   assert.ok(marks.at(-1)[2] < 1.5 * marks[1][2], "resident memory grew");
 }
 
