@@ -75,7 +75,7 @@ export default [
     "executor/collectors/sample.ts",
     "this.#below(top + 1n)",
     "this.#below(top || 1n)",
-    "search/select",
+    "executor/collectors",
   ],
   [
     "a sample gives a match the same key in every row and target",

@@ -21,7 +21,8 @@ function density(slab: readonly number[], slot: number, place: Vector): number {
   const [x, y, z] = place.map((x) => clamp(x + 1, PADDED - 1.001));
   const line = (at: number) => mix(slab[at], slab[at + 1], x - Math.floor(x));
   const plane = (at: number) => mix(line(at), line(at + PADDED), y - Math.floor(y));
-  const cell = ((slot * PADDED + (z | 0)) * PADDED + (y | 0)) * PADDED + (x | 0);
+  // No slab is as long as the mask. With it the indices are known to fit 32 bits, and compile sooner.
+  const cell = (((slot * PADDED + (z | 0)) * PADDED + (y | 0)) * PADDED + (x | 0)) & 0x3fffffff;
   return mix(plane(cell), plane(cell + PADDED ** 2), z - Math.floor(z));
 }
 

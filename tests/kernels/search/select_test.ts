@@ -76,9 +76,16 @@ Deno.test("among more items than its first dive takes, branch and bound agrees w
 });
 
 Deno.test("a row whose costs have a common factor can beat another's by less than that", async () => {
-  const query = { rows: [[5, 9, 9], [9, 5, 5]], target: 5, rank: { minimize: [5, 4, 8] } };
+  const rows = [[8, 4, 7, 9, 9, 2], [9, 2, 6, 3, 8, 3]];
+  const query = { rows, target: 8, rank: { minimize: [11, 10, 4, 10, 10, 8] } };
   const [best] = await findSums(query, { algorithm: "branch", limit: 1 });
-  assert.deepEqual([best.row, best.indices, best.score], [1, [1], "4"]);
+  assert.deepEqual([best.row, best.indices, best.score], [1, [4], "10"]);
+});
+
+Deno.test("the empty set takes no place among a tally's best", async () => {
+  const query = { values: [-1, -2, -4, 3], target: 0, rank: "size" };
+  const found = await findSums(query, { algorithm: "tally", limit: 1 });
+  assert.deepEqual([...found].map(({ indices }) => indices), [[0, 1, 3]]);
 });
 
 Deno.test("with distinct, equal items differ if their weights do", async () => {
