@@ -16,9 +16,6 @@ const UNSTASH_STEPS = 12;
 /** Tiles that spill set one of this many flags, since stores to a single word would queue up. */
 const SPILL_FLAGS = 1024;
 
-/** The most arrays that collecting binds beside those of its source. */
-export const COLLECTING_ARRAYS = 3;
-
 /** Candidates to choose from: code with the functions that collect.wgsl.ts needs, and its launch. */
 export interface Source {
   device: Device;

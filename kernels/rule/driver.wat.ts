@@ -3,7 +3,8 @@
 import { fieldsIn } from "../compiler/request.ts";
 import type { Program } from "../compiler/tree.ts";
 import { type Parts, splat, vectorOp, widened } from "../compiler/vector_ops.ts";
-import { type Driver, Header, type Wasm, wasmOf } from "../compiler/wasm.ts";
+import { type Driver, type Wasm, wasmOf } from "../compiler/wasm.ts";
+import { Header } from "../compiler/wasm_header.ts";
 import { bytesOf } from "../runtime/element.ts";
 import { type Form, variantNames } from "./form.ts";
 import { AT, PADDING, RECORDED, recordingAt } from "./layout.ts";

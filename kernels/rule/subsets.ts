@@ -2,27 +2,13 @@
 // lexicographic order of their picks, so a tile is a span of those numbers and may start anywhere.
 import type { Arguments } from "../runtime/launch.ts";
 import type { Device } from "../runtime/storage.ts";
+import { binomial } from "../support/bigints.ts";
+import { lastWhere } from "../support/bisect.ts";
 import { LimitError } from "../support/errors.ts";
 import { sizeOf, type Span } from "../support/span.ts";
 import type { Lay } from "./shaders.ts";
 import type { Enumeration } from "./task.ts";
 import type { Cutter, Tile } from "./tile.ts";
-
-/** The number of subsets of some `size` among some `items`. It is exact below 2^53. */
-function binomial(items: number, size: number): number {
-  let count = 1n;
-  for (let k = 0; k < size && count > 0n; k++) count = count * BigInt(items - k) / BigInt(k + 1);
-  return Number(count);
-}
-
-/** The last number below `end` that passes a test, which 0 passes and all after a failure fail. */
-function lastWhere(end: number, test: (at: number) => boolean): number {
-  let low = 0;
-  for (let size = end, half; size > 1; size -= half) {
-    if (test(low + (half = Math.floor(size / 2)))) low += half;
-  }
-  return low;
-}
 
 /** The subsets of some rows, which all have the same number of `items` or each have their own. */
 export class Subsets {
@@ -37,11 +23,13 @@ export class Subsets {
     readonly rows: number,
     private readonly items: number | Uint32Array,
   ) {
-    if (typeof items === "number") [this.#each, this.longest] = [binomial(items, choose), items];
-    else {
+    if (typeof items === "number") {
+      [this.#each, this.longest] = [Number(binomial(items, choose)), items];
+    } else {
       const starts = this.#starts = new Float64Array(rows + 1), counts: number[] = [];
       for (let row = 0; row < rows; row++) {
-        starts[row + 1] = starts[row] + (counts[items[row]] ??= binomial(items[row], choose));
+        starts[row + 1] = starts[row] +
+          (counts[items[row]] ??= Number(binomial(items[row], choose)));
         this.longest = Math.max(this.longest, items[row]);
       }
     }
@@ -72,8 +60,8 @@ export class Subsets {
     const { choose } = this, row = this.rowOf(candidate), items = this.itemsOf(row);
     let rank = this.startOf(row + 1) - 1 - candidate;
     return Uint32Array.from({ length: choose }, (_, d) => {
-      const far = lastWhere(items, (at) => binomial(at, choose - d) <= rank);
-      rank -= binomial(far, choose - d);
+      const far = lastWhere(items, (at) => Number(binomial(at, choose - d)) <= rank);
+      rank -= Number(binomial(far, choose - d));
       return items - 1 - far;
     });
   }

@@ -301,7 +301,7 @@ export function assertWhole(length: number, width: number, what: string): void {
 /** Half of the parameter words are left for what the library adds around a user's code. */
 const USER_WORDS = (PARAMETER_WORDS - HEADER_WORDS.length) >> 1;
 
-export function assertFewParameters(shader: Signature["shader"]): void {
+function assertFewParameters(shader: Signature["shader"]): void {
   const count = parameterTypes(shader as Shader).reduce(
     (sum, [, type]) => sum + (bytesOf(type) > 4 ? 3 : 1),
     0,

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { LANES } from "../../kernels/rule/shaders.ts";
 import { VariantTile } from "../../kernels/rule/tile.ts";
 import { LOG_WORDS } from "../../kernels/runtime/faults.ts";
+import { lastWhere } from "../../kernels/support/bisect.ts";
 import { check } from "../../kernels/support/check.ts";
 
 /** What decides the memory of `find`, for a rule with variants and without a rank or a limit. */
@@ -57,17 +58,6 @@ function allocated(...sizes: number[]): number {
   return sizes.reduce((sum, size) => sum + 16 * Math.ceil(size / 16), 0);
 }
 
-/** The greatest number up to `most` that `holds`, given that all below such a one do. It may be 0. */
-function greatest(most: number, holds: (number: number) => boolean): number {
-  let [low, high] = [0, most];
-  while (low < high) {
-    const middle = Math.ceil((low + high) / 2);
-    if (holds(middle)) low = middle;
-    else high = middle - 1;
-  }
-  return low;
-}
-
 /**
  * How many blocks of a search fit in `budget` bytes of device memory. A block is a row with all its
  * variants. The answer is the same on every run and every GPU.
@@ -109,8 +99,8 @@ export function fitBlocks(shape: SearchShape, budget: number): Fit {
     // The counts are freed before the columns, and their copy for the host, are made.
     return inputs + allocated(ids, 4 * LOG_WORDS) + Math.max(counts, allocated(columns, columns));
   };
-  const fitting = greatest(matches.length, (blocks) => bytesOf(blocks) <= budget);
-  const unsplit = greatest(fitting, (blocks) => {
+  const fitting = lastWhere(matches.length + 1, (blocks) => bytesOf(blocks) <= budget);
+  const unsplit = lastWhere(fitting + 1, (blocks) => {
     const { inputs, counts, ids, columns, planned } = partsOf(blocks);
     return planned <= PLANNED_SHARE * budget && columns <= MAX_COLUMN_BYTES &&
       inputs + counts + ids + 2 * columns <= budget;

@@ -74,7 +74,7 @@ export function outline(pixels: Pixels): number[] {
   return [...new Set([...columns.values()].flat())].sort((a, b) => x[a] - x[b] || a - b);
 }
 
-/** For each of some points in order of x, how many missing ones lie before it. A line joins equals. */
+/** For each of some points in order of x, how many gaps lie before it. A line joins those with the same number. */
 function stretchesOf({ x, y }: Pixels, points: number[]): number[] {
   const places: number[] = [];
   // A point without an x lies between its neighbours in the list.

@@ -1,5 +1,6 @@
 // Symmetry breaking. Equal items multiply a search without telling it anything new, so they are
 // searched as one item with several uses, and each match then stands for every way to pick them.
+import { binomial } from "../../support/bigints.ts";
 import { formatCount } from "../../support/display.ts";
 import { countUpTo } from "../../support/words.ts";
 import { bitsOf, expectedMatches } from "../model/estimate.ts";
@@ -15,12 +16,6 @@ import { tooManyToList } from "./refusal.ts";
 const SAVED_BITS = 4;
 /** The most matches that one finding can list. */
 const MAX_LISTED = 2 ** 32 - 1;
-
-function binomial(n: number, k: number): bigint {
-  let ways = 1n;
-  for (let j = 0; j < Math.min(k, n - k); j++) ways = ways * BigInt(n - j) / BigInt(j + 1);
-  return ways;
-}
 
 /** The positions of equal items, and how many of them a match has. */
 type Draw = [members: Uint32Array, count: number];

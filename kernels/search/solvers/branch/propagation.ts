@@ -99,7 +99,7 @@ export class Propagation {
     uses.forEach((most, k) => this.#set(k, 0, most));
     all.forEach((_, r) => this.#enqueue(r));
     this.aim(ranges);
-    // Callers tell by this that the search has not begun.
+    // Setting the items up has counted steps. Callers call `visitRoot` only while `steps` is 0.
     this.steps = 0;
   }
 
