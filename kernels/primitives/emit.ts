@@ -13,7 +13,7 @@ import { readBack } from "../runtime/read_back.ts";
 import { type Authored, eachThread, type Shader } from "../runtime/shader.ts";
 import { type Device, type Storage, whileUnchanged } from "../runtime/storage.ts";
 import { check, refuseOptions } from "../support/check.ts";
-import { InputError } from "../support/errors.ts";
+import { InputError, LimitError } from "../support/errors.ts";
 import { mapValues } from "./columns.ts";
 import { Ragged, RaggedStorage } from "./ragged.ts";
 import { type RecordSignature, type RecordWriter, widthsOf } from "./record_shader.ts";
@@ -38,6 +38,9 @@ export interface Threads {
 
 /** Records take this many times their size on the way to the host: themselves, staging and slack. */
 const COPIES_IN_MEMORY = 2.5;
+
+/** A thread's count of records stops here and does not wrap, so this count stands for too many. */
+const SATURATED = 2 ** 32 - 1;
 
 function placed(args: Arguments, { start, total, first = 0 }: Threads): Arguments {
   return { ...args, sumsift_origin: start, sumsift_first: first, sumsift_total: total };
@@ -84,7 +87,7 @@ export class TwoPassEmitter {
     };
     const around = (emit: string): Shader["code"] => [
       `${recordType}\nvar<private> sumsift_at: u32;`,
-      `fn emit(record: Record) { ${emit} sumsift_at++; }`,
+      `fn emit(record: Record) { ${emit} }`,
       helpers,
       "fn sumsift_body(i: u32, sumsift_local: u32) { sumsift_i = i;",
       body,
@@ -96,7 +99,7 @@ export class TwoPassEmitter {
     const counting = eachThread(
       { ...shader, params, outputs: { sumsift_offsets: "u32" } },
       [run, "sumsift_offsets[i] = sumsift_at;"],
-      around(""),
+      around(`sumsift_at += u32(sumsift_at != ${SATURATED}u);`),
     );
     // The columns hold the records from `sumsift_window` on, which is 0 unless they come in pieces.
     const writer = this.signature.writer(eachThread(
@@ -109,7 +112,7 @@ export class TwoPassEmitter {
       [`sumsift_at = sumsift_offsets[i];
       let first = max(sumsift_at, sumsift_window);
       if (first < sumsift_offsets[i + 1u] && first - sumsift_window < sumsift_column0_length) { ${run} }`],
-      around("sumsift_store(sumsift_at - sumsift_window, record);"),
+      around("sumsift_store(sumsift_at - sumsift_window, record); sumsift_at++;"),
     ));
     return { counting, writer };
   }
@@ -169,7 +172,11 @@ export class TwoPassEmitter {
   async countsOf(device: Device, threads: Threads, args: Arguments): Promise<Uint32Array> {
     using counts = device.scratch("u32", threads.length);
     await this.#count(counts, threads, args);
-    return await counts.read();
+    const counted = await counts.read(), at = counted.indexOf(SATURATED);
+    if (at < 0) return counted;
+    throw new LimitError(
+      `Thread ${threads.start + at} emits 2^32 - 1 records or more. Spread them over more threads.`,
+    );
   }
 
   /**

@@ -56,6 +56,16 @@ gpuTest("expand refuses a total past 2^32, and each costs one read-back", async 
   assert.equal(await readBacks(gpu, () => halves.run(gpu, 2, { counts, offset: 0 })), 1);
 }, [{}]);
 
+gpuTest("a thread that emits 2^32 records is refused, and its count does not wrap", async (gpu) => {
+  // The body sets the thread's counter, since emitting that many records takes minutes.
+  const endless = defineEmitter({
+    record: "u32",
+    body: "if (i == 1u) { sumsift_at = 0xfffffffdu; emit(1u); emit(2u); emit(3u); emit(4u); }",
+  });
+  await assert.rejects(endless.run(gpu, 3, {}), /past this device's binding limit/);
+  await assert.rejects(Array.fromAsync(endless.stream(gpu, 3, {})), /Thread 1 emits 2\^32/);
+}, [{}]);
+
 gpuTest("an emitter reads ragged rows, and reports its author's line", async (gpu) => {
   const evens = defineEmitter({
     inputs: { rows: { ragged: "i32" } },
