@@ -125,3 +125,11 @@ Deno.test("show takes counts, text and records, and refuses other options", asyn
   assert.equal(await printed([{ a: 1 }, { b: 2n, a: 3 }]), "2 rows\na b\n1\n3 2");
   await assert.rejects(show(1, { row: 5 }), { name: "InputError", message: /"row"/ });
 });
+
+Deno.test("amounts keep their trailing zeros, to the places of the finest value", async () => {
+  const values = ["99.00", "1.50", "7.25"];
+  assert.match(await printed(findSums({ values, target: "100.50" })), / 99\.00, 1\.50 100\.50$/);
+  const near = await printed(findSums({ values, target: 1 }, { closest: true }));
+  assert.match(near, / 1\.50 1\.50 0\.50$/);
+  assert.match(await printed(findSums({ values: [99, 1], target: 100 })), / 99, 1 100$/);
+});

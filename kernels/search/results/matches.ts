@@ -148,7 +148,7 @@ export class PackedMatches implements Matches {
 
   [DISPLAY](most: number = SHOWN_ROWS): Bundle {
     const rows = this.#hits().take(most)
-      .map(([origin, hit]) => tableRow(matchOf(origin, hit, true), origin.query));
+      .map(([origin, hit]) => tableRow(matchOf(origin, hit, true), origin));
     return displayTable(this.title(), rows.toArray(), this.length);
   }
 
