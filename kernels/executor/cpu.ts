@@ -1,4 +1,4 @@
-import { mayLoad, nextTurn, startThread, type Thread } from "../runtime/platform.ts";
+import { inJupyter, mayLoad, nextTurn, startThread, type Thread } from "../runtime/platform.ts";
 import { OutOfMemoryError } from "../support/errors.ts";
 import { option, say } from "../support/message.ts";
 import { listen, recall, retire } from "./idle.ts";
@@ -24,12 +24,19 @@ export function fitting<T>(result: T): NonNullable<T> {
   );
 }
 
+function runHere({ task, input, resolve, reject }: Job): void {
+  Promise.try(task, input as never).then(resolve, reject);
+}
+
 /** The CPU engine: runs tasks on workers, or with none, on the calling thread. */
 export class Cpu implements Disposable {
   /** The jobs that each worker has been sent, oldest first. */
   readonly #workers = new Map<Thread, Job[]>();
+  /** The workers that have been started, and cannot take jobs yet. */
+  readonly #unready = new Set<Thread>();
   readonly #waiting: Job[] = [];
-  #starting = false;
+  /** Whether this thread is to start a worker or run a job in its next turn. */
+  #turnTaken = false;
   #closed = false;
 
   /** The most workers to start. They start as jobs arrive. */
@@ -54,11 +61,7 @@ export class Cpu implements Disposable {
 
   #dispatch(): void {
     if (this.#closed) return;
-    if (this.threads === 0) {
-      for (const { task, input, resolve, reject } of this.#waiting.splice(0)) {
-        Promise.try(task, input as never).then(resolve, reject);
-      }
-    }
+    if (this.threads === 0) this.#waiting.splice(0).forEach(runHere);
     for (let depth = 0; depth < JOBS_A_WORKER; depth++) {
       for (const [worker, jobs] of this.#workers) {
         const job = jobs.length === depth ? this.#waiting.shift() : undefined;
@@ -70,15 +73,47 @@ export class Cpu implements Disposable {
     }
     // A stream may be dropped unfinished, and its workers must then let the program end.
     for (const [worker, jobs] of this.#workers) worker[jobs.length > 0 ? "ref" : "unref"]();
-    if (this.#waiting.length === 0 || this.#starting || this.#workers.size >= this.threads) return;
-    const kept = recall(this.source!);
+    if (this.#waiting.length === 0 || this.#turnTaken) return;
+    const lacking = this.#started < this.threads;
+    if (!lacking && this.#workers.size > 0) return;
+    const kept = lacking && recall(this.source!);
     if (kept) return this.#employ(kept);
     // Starting one holds this thread up for a while, so the others are given work in between.
-    this.#starting = true;
+    // Once all have been started, this thread runs jobs until one of them is ready.
+    this.#turnTaken = true;
     nextTurn().then(() => {
-      this.#starting = false;
-      if (!this.#closed) this.#employ(startThread(this.source!));
+      this.#turnTaken = false;
+      if (this.#closed) return;
+      if (lacking) this.#start();
+      else if (this.#workers.size === 0) this.#waiting.splice(0, 1).forEach(runHere);
+      this.#dispatch();
     });
+  }
+
+  get #started(): number {
+    return this.#workers.size + this.#unready.size;
+  }
+
+  /**
+   * In the Deno kernel, a new worker waits a second for a debugger. Results are taken in order, so a
+   * job sent to it would hold up the whole search. There it gets none until it has answered once.
+   */
+  #start(): void {
+    const worker = startThread(this.source!);
+    if (!inJupyter()) return this.#employ(worker);
+    this.#unready.add(worker);
+    listen(worker, () => {
+      this.#unready.delete(worker);
+      if (this.#closed) retire(worker, this.source!);
+      else this.#employ(worker);
+    }, () => {
+      if (!this.#unready.delete(worker)) return;
+      this.threads = this.#started;
+      this.#dispatch();
+    });
+    worker.unref();
+    // It answers "idle" after so many milliseconds.
+    worker.postMessage(0);
   }
 
   #employ(worker: Thread): void {
@@ -92,7 +127,7 @@ export class Cpu implements Disposable {
       // The jobs of a worker that fails, cannot load or just ends go to the others and last to the
       // calling thread, where a job that is itself at fault throws.
       if (!this.#workers.delete(worker)) return;
-      this.threads = this.#workers.size;
+      this.threads = this.#started;
       this.#waiting.unshift(...jobs.splice(0));
       this.#dispatch();
     });

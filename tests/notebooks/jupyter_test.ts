@@ -1,6 +1,7 @@
 // These run real Jupyter and the real Deno kernel. They share one file, so as to install them once.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { execute, faultOf, notebookNames, shownBy } from "../../scripts/notebooks/execute.ts";
 import { ROOT } from "../../scripts/notebooks/jupyter.ts";
 import { needs } from "../needs.ts";
@@ -102,6 +103,35 @@ Deno.test(
     assert.deepEqual(texts, [["Searching: 100%, 2 found", "Counted: 2"], ["Counted: 1"], []]);
   },
 );
+
+Deno.test("no job waits on a worker that the kernel still holds, and such a worker serves later", async () => {
+  const [watcher, workloads] = ["../package/watch_workers.ts", "../../scripts/bench/workloads.ts"]
+    .map((path) => import.meta.resolve(path));
+  const { cells } = await run(
+    [`import assert from "node:assert/strict";
+      import { countSums } from "@sumsift/core";
+      import { watchWorkers } from "${watcher}";
+      import { rowSearch } from "${workloads}";
+      const jobs = { early: 0, timely: 0 };
+      watchWorkers((worker) => {
+        const { emit, postMessage } = worker;
+        let state = "early";
+        worker.emit = (name, ...rest) => {
+          if (name === "message") state = "timely";
+          return emit.call(worker, name, ...rest);
+        };
+        worker.postMessage = (job) => (jobs[state] += job instanceof Map, postMessage.call(worker, job));
+      });
+      for (let k = 0; k < 100 && jobs.timely === 0; k++) {
+        assert.equal(await countSums(rowSearch("sparse"), { device: "cpu" }), 2591n);
+      }
+      ({ early: jobs.early, served: jobs.timely > 0 });`],
+  );
+  assert.match(
+    stripVTControlCharacters(shownBy(cells[0], "text/plain").join()),
+    /early: 0, served: true/,
+  );
+});
 
 Deno.test("the kernel shows the library's values as tables, and an empty cell is a fault", async () => {
   const { cells } = await run(
