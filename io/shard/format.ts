@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { UNPACKED } from "../../kernels/runtime/element.ts";
+import { MAX_DIGITS } from "../../kernels/search/model/decimal.ts";
 import { FIELDS } from "../write/result.ts";
 
 export const SHARD_FORMAT = "sumsift-shard";
@@ -25,6 +26,8 @@ export const headerSchema = z.object({
   columns: z.array(z.tuple([z.string(), z.enum(UNPACKED), z.int().min(1)])).optional(),
   /** The fields that a table shows. Release 0.2.0 did not write them. */
   tableFields: z.array(z.enum(FIELDS)).optional(),
+  /** The least decimal places that a table gives an amount. */
+  tableDecimals: z.int().min(0).max(2 * MAX_DIGITS).optional(),
   /** For a ranked search: which scores are best, and how many matches are kept. */
   ranking: z.object({
     best: z.enum(["least", "greatest"]),

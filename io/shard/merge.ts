@@ -84,6 +84,7 @@ export async function mergeShards(
 ): Promise<Result> {
   const { shards, summary } = await checkShards(paths);
   const { fields, tableFields = fields, holds, ranking, countBy: by } = shards[0].header;
+  const shown = { fields: table ? tableFields : fields, decimals: shards[0].header.tableDecimals };
   if (holds === "columns") {
     throw new InputError(
       "These are the shards of a rule of your own. Join them in a program, with `mergeShards`.",
@@ -114,7 +115,7 @@ export async function mergeShards(
       target.exact = ranked.complete || entries.length < limit && target.count < limitEach;
     }
     return {
-      fields: table ? tableFields : fields,
+      ...shown,
       batches: ReadableStream.from([entries.slice(0, most)]),
       summary: () => ({ ...summary, ...ranked }),
       verdicts: () => targets && { targets, shared: users.shared },
@@ -129,7 +130,7 @@ export async function mergeShards(
     }
   }
   return {
-    fields: table ? tableFields : fields,
+    ...shown,
     batches: holds === "matches" ? batches() : undefined,
     summary: () => summary,
     verdicts: () => targets && { targets, shared: users.shared },

@@ -1,6 +1,7 @@
 import { type Entry, type Field, FIELDS, type Result } from "../../io/write/result.ts";
 import type { Verdicts } from "../../io/write/verdicts.ts";
 import type { Summary } from "../../kernels/executor/summary.ts";
+import { ExactRows } from "../../kernels/search/model/exact_rows.ts";
 import type { CountKey, Match, SearchOptions } from "../../kernels/search/model/types.ts";
 import { streamInOrder, summarize } from "../../kernels/search/search.ts";
 import type { Job } from "./load_query.ts";
@@ -41,6 +42,12 @@ export function fieldsOf(job: Job, options: SearchOptions, wanted: Wanted): Fiel
     targetLabel: query.targetLabels && (query.by ?? query.rank ?? options.limitEach),
   };
   return FIELDS.filter((field) => has[field]);
+}
+
+/** The decimal places of the finest value in a job's file, if the file is held in memory. */
+export function decimalsOf({ query: { values, rows } }: Job): number | undefined {
+  const held = values ?? rows;
+  return held instanceof ExactRows ? held.places : undefined;
 }
 
 /** The first `most` matches, with the lines and names that the file gives their items. */
@@ -118,5 +125,11 @@ export function listOf(job: Job, options: SearchOptions, wanted: Wanted, room: n
     if (recount) summary = await countInto(job, options, tally);
     verdicts = await tally?.verdicts(summary);
   }
-  return { fields, batches: batches(), summary: () => summary, verdicts: () => verdicts };
+  return {
+    fields,
+    decimals: decimalsOf(job),
+    batches: batches(),
+    summary: () => summary,
+    verdicts: () => verdicts,
+  };
 }

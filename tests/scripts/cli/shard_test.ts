@@ -100,6 +100,18 @@ Deno.test("a merged table has the differences and the verdicts of the whole sear
   }
 });
 
+Deno.test("a table keeps the trailing zeros of amounts, in a search and in a merge", async () => {
+  using folder = new Folder({ "due.csv": "name,amount\nA,99.00\nB,7.25\nC,-20.50\n" });
+  for (const rank of ["", "--rank size"]) {
+    const search = `search due.csv --label name --target 78 --tolerance 1 ${rank}`;
+    await Promise.all([0, 1].map((k) => folder.output(`${search} --shard ${k}/2 -o ${k}.shard`)));
+    for (const line of [search, "merge 0.shard 1.shard"]) {
+      const table = await folder.output(`${line} --format table`);
+      assert.match(table, /difference 0\.50\b[^]* 99\.00 +A\n.* -20\.50 +C\n +sum +78\.50\n/);
+    }
+  }
+});
+
 Deno.test("shards that asked for different algorithms are refused together", async () => {
   using folder = new Folder(FILES);
   const search = `search ${SEARCHES["a count"]}`;
