@@ -12,16 +12,20 @@ export interface Reading {
 /** The pauses between readings. Each makes the bounds on the tick about twice as tight. */
 const PAUSES_MS = [0, 5, 10, 20, 40, 80, 160, 320, 640, 1280];
 
+/** Between two readings. A timestamp that advances by less is too coarse to measure, or is no clock. */
+const FEWEST_TICKS = 100;
+
 /** The nanoseconds in a tick, from readings in order; undefined if they leave it too open. */
 function tickOf(readings: Reading[]): number | undefined {
   let [least, most] = [0, Infinity];
-  readings.forEach((later, k) => {
+  for (const [k, later] of readings.entries()) {
     for (const earlier of readings.slice(0, k)) {
       const ticks = Number(later.ticks - earlier.ticks);
+      if (ticks < FEWEST_TICKS) return undefined;
       least = Math.max(least, 1e6 * (later.before - earlier.after) / ticks);
       most = Math.min(most, 1e6 * (later.after - earlier.before) / ticks);
     }
-  });
+  }
   // No known GPU has a tick near 1 ns that is not 1 ns, so rough bounds settle the common case.
   if (least > 0.7 && most < 1.4 && least < 1.02 && most > 0.98) return 1;
   return Math.abs(most / least - 1) < 0.04 ? (least + most) / 2 : undefined;

@@ -108,6 +108,12 @@ Deno.test("device times are in milliseconds, however long the GPU's tick", async
         }
       },
     );
+    // On a busy machine, a pause may last far longer than a reading takes.
+    using _late = intercept(
+      globalThis,
+      "setTimeout",
+      (call, _, then, ms) => call(then, ms === 5 ? 500 : ms),
+    );
     const { kernels } = await gpu.time(() => sort.run(gpu));
     const ms = kernels["sort: move keys"];
     assert.ok(steady ? Math.abs(ms / 8 - 1) < 0.05 : Number.isNaN(ms), `${ms}`);
