@@ -12,7 +12,7 @@ export interface Reading {
 /** The pauses between readings. Each makes the bounds on the tick about twice as tight. */
 const PAUSES_MS = [0, 5, 10, 20, 40, 80, 160, 320, 640, 1280];
 
-/** Between two readings. A timestamp that advances by less is too coarse to measure, or is no clock. */
+/** Two readings must be this many ticks apart. With fewer, the length of a tick cannot be measured. */
 const FEWEST_TICKS = 100;
 
 /** The nanoseconds in a tick, from readings in order; undefined if they leave it too open. */

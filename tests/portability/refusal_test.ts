@@ -112,7 +112,7 @@ Deno.test("device times are in milliseconds, however long the GPU's tick", async
     using _late = intercept(
       globalThis,
       "setTimeout",
-      (call, _, then, ms) => call(then, ms === 5 ? 500 : ms),
+      (call, _, then, ms) => call(then, steady ? ms : Math.max(ms, 300)),
     );
     const { kernels } = await gpu.time(() => sort.run(gpu));
     const ms = kernels["sort: move keys"];
