@@ -27,7 +27,7 @@ export const headerSchema = z.object({
   /** The fields that a table shows. Release 0.2.0 did not write them. */
   tableFields: z.array(z.enum(FIELDS)).optional(),
   /** The least decimal places that a table gives an amount. */
-  tableDecimals: z.int().min(0).max(2 * MAX_DIGITS).optional(),
+  minPlaces: z.int().min(0).max(2 * MAX_DIGITS).optional(),
   /** For a ranked search: which scores are best, and how many matches are kept. */
   ranking: z.object({
     best: z.enum(["least", "greatest"]),

@@ -83,8 +83,8 @@ export async function mergeShards(
   table: boolean = false,
 ): Promise<Result> {
   const { shards, summary } = await checkShards(paths);
-  const { fields, tableFields = fields, holds, ranking, countBy: by } = shards[0].header;
-  const shown = { fields: table ? tableFields : fields, decimals: shards[0].header.tableDecimals };
+  const { fields, tableFields = fields, holds, ranking, countBy: by, minPlaces } = shards[0].header;
+  const shown = { fields: table ? tableFields : fields, minPlaces };
   if (holds === "columns") {
     throw new InputError(
       "These are the shards of a rule of your own. Join them in a program, with `mergeShards`.",

@@ -45,7 +45,7 @@ export interface Result {
   /** The fields that the entries have. They are known even if nothing matches. */
   fields: Field[];
   /** The least decimal places that a table gives an amount. */
-  decimals?: number;
+  minPlaces?: number;
   /** The entries, to be iterated once. Absent if the matches were only counted. */
   batches?: AsyncIterable<Iterable<Entry>>;
   /** The totals, which are final once `batches` has ended. */

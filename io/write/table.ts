@@ -20,14 +20,14 @@ const PLACES = ["row", "line", "target", "combination"] as const;
  * Such as "Match 2 (row 4, score 3)". In a search for the closest sums, `closest` is the word that
  * replaces "Match" for an entry that misses its target.
  */
-function titleOf(entry: Entry, position: number, decimals: number, closest?: string): string {
+function titleOf(entry: Entry, position: number, minPlaces: number, closest?: string): string {
   const { targetLabel, difference, ppm, score } = entry;
   const notes = PLACES.filter((key) => entry[key] !== undefined).map((key) =>
     `${key} ${entry[key]}${key === "target" && targetLabel ? `: ${printable(targetLabel)}` : ""}`
   );
   const near = closest && (difference ?? "0") !== "0";
   if (closest ? near : difference !== undefined) {
-    notes.push(`difference ${padDecimal(difference!, decimals)}`);
+    notes.push(`difference ${padDecimal(difference!, minPlaces)}`);
   }
   if (ppm !== undefined) notes.push(`${ppm} ppm`);
   if (score !== undefined) notes.push(`score ${score}`);
@@ -36,12 +36,12 @@ function titleOf(entry: Entry, position: number, decimals: number, closest?: str
 }
 
 /** The body of a match: an item to a line with its repeats folded, and the sum. */
-function block(entry: Entry, mostItems: number, decimals: number): string {
+function block(entry: Entry, mostItems: number, minPlaces: number): string {
   const { indices, values, lines, labels, sum } = entry;
   const firsts = indices.map((_, at) => at).filter((at) => indices[at] !== indices[at - 1]);
   const shown = firsts.slice(0, mostItems);
   const amounts = [...shown.map((at) => values[at]), sum];
-  const places = amounts.reduce((most, amount) => Math.max(most, placesIn(amount)), decimals);
+  const places = amounts.reduce((most, amount) => Math.max(most, placesIn(amount)), minPlaces);
 
   const columns = [["index", ...shown.map((at) => `${indices[at]}`), "sum"]];
   if (lines) columns.push(["line", ...shown.map((at) => `${lines[at]}`), ""]);
@@ -104,7 +104,7 @@ function verdictByTarget(count: bigint, tallies: Map<number, number>): string {
 
 /** A table for people. Past `mostItems`, the items of a match are counted but not shown. */
 export function tableLayout(
-  { fields, batches, breakdown, verdicts, summary, decimals = 0 }: Result,
+  { fields, batches, breakdown, verdicts, summary, minPlaces = 0 }: Result,
   mostItems: number = Infinity,
 ): Layout {
   const oneQuestion = !fields.includes("row") && !fields.includes("target");
@@ -121,10 +121,10 @@ export function tableLayout(
         tallies.set(entry.target, (tallies.get(entry.target) ?? 0) + 1);
       }
       const miss = summary().timedOut ? "Best so far" : "Nearest";
-      const title = titleOf(entry, position, decimals, closest ? miss : undefined);
+      const title = titleOf(entry, position, minPlaces, closest ? miss : undefined);
       return entry.items === undefined
-        ? `${title}\n${block(entry, mostItems, decimals)}\n\n`
-        : `${title}: ${printable(entry.items)} = ${padDecimal(entry.sum, decimals)}\n`;
+        ? `${title}\n${block(entry, mostItems, minPlaces)}\n\n`
+        : `${title}: ${printable(entry.items)} = ${padDecimal(entry.sum, minPlaces)}\n`;
     },
     tail(summary: Totals, written: number): string {
       const each = verdicts?.();

@@ -45,7 +45,7 @@ export function fieldsOf(job: Job, options: SearchOptions, wanted: Wanted): Fiel
 }
 
 /** The decimal places of the finest value in a job's file, if the file is held in memory. */
-export function decimalsOf({ query: { values, rows } }: Job): number | undefined {
+export function minPlacesOf({ query: { values, rows } }: Job): number | undefined {
   const held = values ?? rows;
   return held instanceof ExactRows ? held.places : undefined;
 }
@@ -127,7 +127,7 @@ export function listOf(job: Job, options: SearchOptions, wanted: Wanted, room: n
   }
   return {
     fields,
-    decimals: decimalsOf(job),
+    minPlaces: minPlacesOf(job),
     batches: batches(),
     summary: () => summary,
     verdicts: () => verdicts,

@@ -7,7 +7,7 @@ import type { SearchOptions } from "../../kernels/search/model/types.ts";
 import { counted } from "../../kernels/support/text.ts";
 import type { Flags } from "./flags.ts";
 import type { Job } from "./load_query.ts";
-import { countOf, decimalsOf, fieldsOf, listOf } from "./results.ts";
+import { countOf, fieldsOf, listOf, minPlacesOf } from "./results.ts";
 import type { Status } from "./status.ts";
 import { VERSION } from "../../kernels/support/version.ts";
 import { commandLineText } from "./wording.ts";
@@ -37,7 +37,7 @@ export async function searchShard(
     holds: count ? "count" : "matches",
     fields: fieldsOf(job, options, { ...wanted, table: false }),
     tableFields: fieldsOf(job, options, wanted),
-    tableDecimals: decimalsOf(job) || undefined,
+    minPlaces: minPlacesOf(job) || undefined,
     ranking: ranked ? { best, nearest: rank === "size" || undefined, limit, limitEach } : undefined,
     countBy,
   };
